@@ -41,8 +41,9 @@ typedef enum { ADLB_GFMC_ISOSPIN, ADLB_GFMC_CHARGE } adlb_gfmc_basis;
 /* Each field is the flag of its name. A field that keeps its default leaves the choice to the code.
  * Texts are not copied, and must last through the call. */
 typedef struct {
-    const char *potential; /* needed; such as "av18" or "av18+uix" */
-    bool no_coulomb;       /* leave out every electromagnetic term */
+    const char *potential;  /* needed; such as "av18" or "av18+uix" */
+    bool no_coulomb;        /* leave out every electromagnetic term */
+    const char *three_body; /* other strengths for the three-nucleon force, as "name=value,..." */
 
     /* For vmc, gfmc and optimise. */
     const char *nucleus;        /* needed; such as "4He" */
@@ -56,6 +57,9 @@ typedef struct {
 
     /* For vmc and gfmc. */
     adlb_gfmc_switch split; /* share each sample among ranks; it changes no bit */
+    long states;            /* the lowest so many with this spin and isospin */
+    adlb_gfmc_switch tune;  /* optimise the trial function first */
+    bool momenta;           /* also measure the momentum distributions */
     bool estimate;          /* do as adlb_gfmc_estimate does */
 
     /* For gfmc. Times are in 1/MeV. */

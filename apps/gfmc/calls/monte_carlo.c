@@ -65,6 +65,7 @@ static bool open_session(job *self)
     walkers->splits_energies = splits.energies;
     walkers->splits_stretches = splits.stretches;
     walkers->splits_from_gpu = asked->split == ADLB_GFMC_ON;
+    walkers->measures_momenta = asked->momenta;
     walkers->constrained = asked->constrained;
     walkers->tried_paths = asked->tried_paths;
     walkers->release_steps = asked->release_steps;
@@ -122,6 +123,7 @@ static adlb_status sample(adlb_context *context, const adlb_gfmc_options *option
     const adlb_status ended = mc_call_end(&self.call, status);
     walk_destroy(&self.walkers);
     problem_destroy(self.nuclear);
+    force_release(&self.asked.hamiltonian);
     free(self.inputs);
     if (result)
         *result = self.result;

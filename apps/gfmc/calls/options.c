@@ -1,7 +1,7 @@
 #include "gfmc/calls/options.h"
 
 #include "base/call.h"
-#include "gfmc/forces/catalogue.h"
+#include "gfmc/calls/force_choice.h"
 #include "montecarlo/option_rows.h"
 
 #include <adlb/pool.h>
@@ -26,10 +26,16 @@ static bool set_memory(adlb_context *context, const option_row *row, const char 
 static const option_row table[] = {
     {{"potential", "NAME", "One of the potentials below"}, OPTION_TEXT, AT(potential)},
     {{"no-coulomb", NULL, "Leave out every electromagnetic term"}, OPTION_SWITCH, AT(no_coulomb)},
+    {{"three-body", "NAME=X,...", "Other strengths for the three-nucleon force"},
+     OPTION_TEXT, AT(three_body)},
     {{"nucleus", "NAME", "One of the nuclei below"}, OPTION_TEXT, AT(nucleus)},
     {{"spin", "J", "The lowest p-shell state with this spin, such as 3 or 1/2"},
      OPTION_TEXT, AT(spin)},
     {{"isospin", "T", "The lowest p-shell state with this isospin"}, OPTION_TEXT, AT(isospin)},
+    {{"states", "N", "The N lowest states with this spin and isospin (default 1)"},
+     OPTION_INTEGER, AT(states), 1, 8},
+    {{"tune", "auto|on|off", "Optimise the trial function first (auto: if none is built in)"},
+     OPTION_CHOICE, AT(tune), .choices = switches},
     {{"parameters", "FILE", "Trial parameters, as optimise writes them"},
      OPTION_TEXT, AT(parameters)},
     {{"untuned", NULL, "Start from a rough guess, not the built-in parameters"},
@@ -42,6 +48,8 @@ static const option_row table[] = {
      OPTION_OTHER, AT(memory), .set = set_memory},
     {{"split", "auto|on|off", "Share each sample's steps and energy among ranks"},
      OPTION_CHOICE, AT(split), .choices = switches},
+    {{"momenta", NULL, "Also measure the nucleons' momentum distributions"},
+     OPTION_SWITCH, AT(momenta)},
     {{"estimate", NULL, "Only predict the memory, the core-hours and the usable cores"},
      OPTION_SWITCH, AT(estimate)},
     {{"tau", "TIME", "Propagate this far, in 1/MeV"}, OPTION_REAL, AT(tau), 1e-6, 10},
@@ -74,11 +82,12 @@ enum {
 /* Any other option is for the SAMPLING calls. */
 static const struct {
     int calls;
-    const char *names[6];
+    const char *names[9];
 } takers[] = {
     {ALL, {"potential", "seed", "force"}},
-    {ALL & ~POTENTIAL, {"no-coulomb"}},
-    {MEASURING, {"split", "estimate", "steps", "target-error", "plot"}},
+    {ALL & ~POTENTIAL, {"no-coulomb", "three-body"}},
+    {MEASURING,
+     {"split", "estimate", "steps", "target-error", "plot", "states", "tune", "momenta"}},
     {GFMC, {"tau", "average-from", "constraint", "release", "time-step"}},
     {OPTIMISE, {"iterations", "radius"}},
     {POTENTIAL, {"electromagnetic"}},
@@ -134,12 +143,6 @@ bool options_suit_call(adlb_context *context, const adlb_gfmc_options *options, 
         if (is_set(row, options, &defaults) && !adlb_gfmc_takes(call, row->named.name))
             return context_fail(context, "--%s does not apply to the %s command", row->named.name,
                                 adlb_gfmc_call_name(call));
-    const char *name = options->potential;
-    char list[FORCE_LIST_BYTES];
-    if (!name || !force_from_name(name, hamiltonian))
-        return context_fail(context, "%s%.60s%s; the potentials are %s",
-                            name ? "there is no potential \"" : "--potential is needed",
-                            name ? name : "", name ? "\"" : "", force_list(list));
-    hamiltonian->electromagnetic = !options->no_coulomb;
-    return options_check(context, table, options, &defaults);
+    return force_choose(context, options, hamiltonian) &&
+           options_check(context, table, options, &defaults);
 }

@@ -1,6 +1,7 @@
 #include "gfmc/calls/planning.h"
 
 #include "gfmc/calls/options.h"
+#include "gfmc/calls/path_plan.h"
 #include "gfmc/trial/parameter_file.h"
 
 #include <limits.h>
@@ -8,12 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TIME_STEP_PER_MEV 0.0005
-#define MEASUREMENT_INTERVAL_PER_MEV 0.02
-enum { REPLICAS = 32, PACKET_WALKERS = 8, MOST_GENERATION_STEPS = 1000000 };
-enum { WARM_UP_GENERATIONS = 24, ITERATIONS = 120, RELEASE_STEPS = 20 };
+enum { REPLICAS = 32, PACKET_WALKERS = 8 };
+enum { WARM_UP_GENERATIONS = 24, ITERATIONS = 120 };
 enum { LEAST_SHARED_NUCLEONS = 10, CORES_A_SHARED_UNIT = 4 };
-enum { MOST_TRIED_PATHS = 4, LEAST_TRIED_PATHS_IN_ALL = 1024 };
 
 /* Reads "2", "1.5" or "3/2", unless the text is NULL, and sets twice that. */
 static bool read_twice(adlb_context *context, const char *flag, const char *text, int nucleons,
@@ -132,43 +130,6 @@ static bool fit_walkers(mc_call *call, request *self)
     return mc_call_fit_walkers(call, &self->engine, usual, usual.unit_walkers);
 }
 
-static bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, request *self)
-{
-    const int nucleons = self->species.nucleons;
-    const double usual_tau = nucleons < CORE_PLACES ? 0.1 : nucleons == CORE_PLACES ? 0.08 : 0.2;
-    const double tau = options->tau > 0 ? options->tau : usual_tau;
-    const double dt = self->engine.time_step;
-    if (dt > 0.002 || dt * MOST_GENERATION_STEPS < MEASUREMENT_INTERVAL_PER_MEV)
-        return context_fail(context, "--time-step needs a value from 2e-08 to 0.002, in 1/MeV");
-    self->generations = (int)fmax(1, round(tau / MEASUREMENT_INTERVAL_PER_MEV));
-    self->generation_steps = 2 * (int)fmax(1, round(tau / self->generations / dt / 2));
-    const double from = options->average_from >= 0 ? options->average_from : 0.4 * tau;
-    if (from > tau)
-        return context_fail(context, "--average-from must be a number from 0 to %g, not '%.15g'",
-                            tau, from);
-    self->first_averaged = (int)fmin(from / tau * self->generations + 1e-6, self->generations - 1);
-
-    const adlb_gfmc_switch constraint = options->constraint;
-    self->constrained =
-        constraint == ADLB_GFMC_AUTO ? nucleons > CORE_PLACES : constraint == ADLB_GFMC_ON;
-    if (!self->constrained && options->release >= 0)
-        return context_fail(context, "--release needs --constraint on");
-    const int release = options->release >= 0 ? (int)options->release
-                        : self->constrained   ? RELEASE_STEPS
-                                              : 0;
-    self->release_steps = release + release % 2;
-
-    self->branching_steps = self->constrained || nucleons > CORE_PLACES ? 10 : 20;
-
-    /* In the p shell only one walker in 40 has descendants at the end of a path. That is too few in
-     * a small population, whose walkers therefore try several paths between branchings. */
-    self->tried_paths = 1;
-    while (self->constrained && self->tried_paths < MOST_TRIED_PATHS &&
-           self->layout.walkers * (size_t)self->tried_paths < LEAST_TRIED_PATHS_IN_ALL)
-        self->tried_paths *= 2;
-    return true;
-}
-
 static bool plan_walkers(mc_call *call, request *self)
 {
     static const double usual_error_mev[] = {[2] = 0.002, [3] = 0.02, [4] = 0.05};
@@ -199,9 +160,9 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_cal
                   request *self)
 {
     adlb_context *context = call->context;
-    force hamiltonian;
-    if (!options_suit_call(context, options, action, &hamiltonian))
+    if (!options_suit_call(context, options, action, &self->hamiltonian))
         return false;
+    const force hamiltonian = self->hamiltonian;
     *self = (request){.action = action,
                       .hamiltonian = hamiltonian,
                       .good_isospin = options->basis == ADLB_GFMC_ISOSPIN,
@@ -210,13 +171,14 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_cal
                           options->warm_up ? (int)options->warm_up : WARM_UP_GENERATIONS,
                       .iterations = options->iterations ? (int)options->iterations : ITERATIONS,
                       .split = options->split,
+                      .momenta = options->momenta,
                       .estimate = options->estimate,
                       .memory_bytes = options->memory};
     force_name(&hamiltonian, self->potential_name);
-    if (self->engine.time_step == 0)
-        self->engine.time_step = TIME_STEP_PER_MEV;
     if (!choose_nucleus(context, options, self))
         return false;
+    if (self->engine.time_step == 0)
+        self->engine.time_step = usual_time_step_per_mev(self);
     self->metropolis_steps = 8 * self->species.nucleons;
     return choose_parameters(call, options, self) && plan_walkers(call, self) &&
            (action != ADLB_GFMC_GFMC || plan_projection(context, options, self));

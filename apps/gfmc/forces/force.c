@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+void force_release(force *self)
+{
+    *self = (force){0};
+}
+
 force force_for_propagation(const force *self)
 {
     force result = *self;

@@ -89,6 +89,9 @@ static inline bool force_has_quadratic_terms(const force *self)
     return self->pair->operator_count > OP_L2;
 }
 
+/* Frees what a user's own force holds. Copies of the force end with it. */
+void force_release(force *self);
+
 /* The force that GFMC propagates with. */
 force force_for_propagation(const force *self);
 

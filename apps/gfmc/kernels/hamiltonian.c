@@ -4,6 +4,7 @@
 #include "gfmc/kernels/hamiltonian.h"
 
 #include "gfmc/kernels/states.h"
+#include "gfmc/kernels/triples.h"
 
 #include <math.h>
 
@@ -119,28 +120,21 @@ static void triples_piece(const workspace *work, const packet *sample, const amp
     const amplitude *psi = bra + work->size;
     amplitude *image = work->derivatives;
     separation pairs[MOST_PAIRS];
-    pion_operator pions[MOST_PAIRS];
-    simd_real tensor_squared[MOST_PAIRS];
 
     separate_pairs(work->space, sample->positions, pairs);
-    for (int p = 0; p < work->space->pair_count; p++) {
-        simd_real shape[TABLE_GROUP];
-        table_lookup(&nuclear->shapes, pairs[p].r_fm, shape);
-        pions[p] = (pion_operator){pairs[p].unit, shape[SHAPE_YUKAWA], shape[SHAPE_TENSOR]};
-        tensor_squared[p] = shape[SHAPE_TENSOR] * shape[SHAPE_TENSOR];
-    }
-    const simd_real triples = sum_over_neighbours(work->space, tensor_squared);
-    result->triples = triples * state_overlap(work, bra, psi);
+    const triple_scalars scalars = triples_scalars(work, pairs);
+    const simd_real norm = state_overlap(work, bra, psi);
+    result->triples = scalars.repulsion * norm;
     result->terms[TERM_PERTURBATION] = -problem_added_repulsion_mev(nuclear) * result->triples;
     if (!nuclear->hamiltonian.triple)
         return;
     state_clear(work, image);
-    state_add_two_pion(work, pions, problem_two_pion_mev(nuclear), psi, image);
+    triples_add(work, pairs, 1, psi, image);
     result->terms[TERM_TWO_PION] = state_overlap(work, bra, image);
-    result->terms[TERM_REPULSION] = problem_repulsion_mev(nuclear) * result->triples;
+    result->terms[TERM_REPULSION] = scalars.central_mev * norm;
     if (applied) {
         state_add(work, simd_splat(1), image, applied);
-        state_add(work, problem_repulsion_mev(nuclear) * triples, psi, applied);
+        state_add(work, scalars.central_mev, psi, applied);
     }
 }
 

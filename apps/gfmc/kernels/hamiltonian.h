@@ -11,6 +11,14 @@ typedef struct {
     simd_real channels[PAIR_CHANNELS]; /* the projectors of a pair */
 } piece_result;
 
+/* The part of the overlap in which a pair is in that channel. */
+static inline simd_real pair_channel_overlap(const basis *space, const piece_result *pieces,
+                                             int pair, pair_channel channel)
+{
+    (void)space;
+    return pieces[pair].channels[channel];
+}
+
 #define hamiltonian_piece KERNEL(hamiltonian_piece)
 
 /* Piece p < pair_count is that pair's potential and its share of the kinetic energy; the last is

@@ -4,6 +4,7 @@
 #include "gfmc/kernels/propagator.h"
 
 #include "gfmc/kernels/states.h"
+#include "gfmc/kernels/triples.h"
 
 #include <math.h>
 
@@ -88,20 +89,13 @@ static void apply_pairs(const workspace *work, const step_end *from, const step_
 static simd_real apply_triples(const workspace *work, const step_end *at, double time_per_mev)
 {
     const problem *nuclear = work->nuclear;
-    pion_operator pions[MOST_PAIRS];
-    simd_real tensor_squared[MOST_PAIRS];
-    for (int p = 0; p < work->space->pair_count; p++) {
-        pions[p] = (pion_operator){at->pairs[p].unit, at->radial[p][STEP_YUKAWA],
-                                   at->radial[p][STEP_TENSOR]};
-        tensor_squared[p] = pions[p].tensor * pions[p].tensor;
-    }
+    const triple_scalars scalars = triples_scalars(work, at->pairs);
     if (nuclear->hamiltonian.triple) {
         state_copy(work, work->bra, work->backward);
-        state_add_two_pion(work, pions, -time_per_mev * problem_two_pion_mev(nuclear),
-                           work->backward, work->bra);
+        triples_add(work, at->pairs, -time_per_mev, work->backward, work->bra);
     }
-    return -time_per_mev * (problem_repulsion_mev(nuclear) + problem_added_repulsion_mev(nuclear)) *
-           sum_over_neighbours(work->space, tensor_squared);
+    return -time_per_mev *
+           (scalars.central_mev + problem_added_repulsion_mev(nuclear) * scalars.repulsion);
 }
 
 simd_real propagate_packet(const workspace *work, int steps, double reference_mev, bool mirrored,

@@ -77,11 +77,9 @@ static inline void state_multiply(const workspace *work, const pair_order *order
         work->store.backend->multiply(&work->store, order, factors, forward, backward);
 }
 
-static inline void state_add_two_pion(const workspace *work, const pion_operator *pions,
+static inline void state_add_two_pion(const workspace *work, const pion_matrices *matrices,
                                       double strength, const amplitude *in, amplitude *out)
 {
-    pion_matrices matrices[MOST_PAIRS];
-    two_pion_matrices(work->space, pions, matrices);
     if (workspace_goes_on(work))
         work->store.backend->two_pion(&work->store, matrices, strength, in, out);
 }

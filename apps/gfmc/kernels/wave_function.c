@@ -1,8 +1,8 @@
 /* Psi = (1 + sum U_ijk) (prod f_ijk) Sym(prod F_ij) Phi. */
 #include "gfmc/kernels/wave_function.h"
 
-#include "gfmc/forces/argonne.h"
 #include "gfmc/kernels/states.h"
+#include "gfmc/kernels/triples.h"
 
 /* Keeps a triangle's shape defined as it shrinks to a point. */
 #define SHAPE_SOFTENING_FM2 0.25
@@ -109,23 +109,6 @@ static void one_body_part(const workspace *work, const trial_function *trial, co
     state_set_one_body(work, &trial->mixture, phi);
 }
 
-/* U_ijk is Urbana IX at scaled distances, times small negative strengths. */
-static void apply_urbana(const workspace *work, const double *value, const correlations *c,
-                         const amplitude *in, amplitude *out)
-{
-    pion_operator pions[MOST_PAIRS];
-    simd_real repulsion[MOST_PAIRS];
-    for (int p = 0; p < work->space->pair_count; p++) {
-        pions[p] = (pion_operator){c->pairs[p].unit, c->radial[p][TRIAL_YUKAWA],
-                                   c->radial[p][TRIAL_TENSOR]};
-        repulsion[p] = c->radial[p][TRIAL_REPULSION];
-    }
-    const simd_real central = 1 + value[REPULSION_STRENGTH] * URBANA_REPULSION_MEV *
-                                      sum_over_neighbours(work->space, repulsion);
-    state_scale(work, central, in, out);
-    state_add_two_pion(work, pions, value[TWO_PION_STRENGTH] * URBANA_TWO_PION_MEV, in, out);
-}
-
 void wave_function(const workspace *work, const trial_function *trial, const pair_order *order,
                    const vector3 *positions, amplitude *psi)
 {
@@ -149,5 +132,5 @@ void wave_function(const workspace *work, const trial_function *trial, const pai
     state_multiply(work, order, factors, forward, backward);
     state_add(work, simd_splat(1), backward, forward);
     if (with_urbana)
-        apply_urbana(work, trial->parameters.value, &c, forward, psi);
+        triples_correlate(work, trial, c.pairs, (const simd_real *)c.radial, forward, psi);
 }

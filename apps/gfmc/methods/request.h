@@ -36,7 +36,7 @@ typedef struct {
     int tried_paths;
 
     adlb_gfmc_switch split;
-    bool estimate;
+    bool estimate, momenta;
     size_t memory_bytes; /* of a rank; 0: its share of the node */
 } request;
 

@@ -28,15 +28,14 @@ static void skip(lane_sums *sums, int count)
         sums->of_lane[lane] += count;
 }
 
-void add_observables(const workspace *work, const piece_result *pieces, simd_real weight,
-                     simd_real norm, lane_sums sums)
+void add_observables(measured_packet *sample, lane_sums sums)
 {
-    measured_packet sample = {work, pieces, weight, .norm = norm};
+    const workspace *work = sample->work;
     for (int i = 0; i < work->space->nucleons; i++)
-        sample.proton[i] = weight * state_proton_overlap(work, work->bra, i, work->trial);
+        sample->proton[i] = sample->weight * state_proton_overlap(work, work->bra, i, work->trial);
     skip(&sums, SUM_OBSERVED);
     for (const observable *const *row = rows; *row; row++) {
-        (*row)->measure(&sample, &sums);
+        (*row)->measure(sample, &sums);
         skip(&sums, (*row)->sum_count);
     }
 }

@@ -11,9 +11,11 @@
 /* Matrix elements are between work->bra and work->trial, at the positions of work->own. */
 typedef struct measured_packet {
     const workspace *work;
-    const piece_result *pieces;      /* of the energy */
-    simd_real weight;                /* which multiplies every matrix element */
-    simd_real norm;                  /* the weighted overlap */
+    const piece_result *pieces; /* of the energy */
+    simd_real weight;           /* which multiplies every matrix element */
+    simd_real norm;             /* the weighted overlap */
+    random_stream *random;
+    bool with_momenta;
     simd_real proton[MOST_NUCLEONS]; /* its share in which that nucleon is a proton */
 } measured_packet;
 
@@ -32,7 +34,7 @@ static inline void add_to_sum(const lane_sums *sums, int sum, simd_real value)
 simd_real add_energy(const workspace *work, const piece_result *pieces, simd_real weight,
                      const lane_sums *sums);
 
-void add_observables(const workspace *work, const piece_result *pieces, simd_real weight,
-                     simd_real norm, lane_sums sums);
+/* Needs all of the sample but `proton`. */
+void add_observables(measured_packet *sample, lane_sums sums);
 
 #endif

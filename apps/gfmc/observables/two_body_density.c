@@ -8,7 +8,9 @@ static void count_pairs(const measured_packet *sample, const lane_sums *sums)
     separation pairs[MOST_PAIRS];
     separate_pairs(space, sample->work->own->positions, pairs);
     for (int p = 0; p < space->pair_count; p++) {
-        const simd_real *channel = sample->pieces[p].channels;
+        simd_real channel[PAIR_CHANNELS];
+        for (pair_channel c = 0; c < PAIR_CHANNELS; c++)
+            channel[c] = pair_channel_overlap(space, sample->pieces, p, c);
         add_to_shell(sums, PP, pairs[p].r_fm, sample->weight * channel[PAIR_PP]);
         add_to_shell(sums, NP, pairs[p].r_fm,
                      sample->weight * (channel[PAIR_T0] + channel[PAIR_NP]));

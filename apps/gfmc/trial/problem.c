@@ -1,7 +1,6 @@
 #include "gfmc/trial/problem.h"
 
 #include "base/memory.h"
-#include "gfmc/forces/argonne.h"
 
 #include <math.h>
 
@@ -73,14 +72,6 @@ static void sample_potential(const void *argument, int knot, double r, double *v
             values[c * PAIR_STRUCTURES + k] = r * (factors[c][k] - propagated[c][k]);
 }
 
-static void sample_shapes(const void *argument, int knot, double r, double *values)
-{
-    (void)argument;
-    (void)knot;
-    values[SHAPE_YUKAWA] = argonne_yukawa_shape(r);
-    values[SHAPE_TENSOR] = argonne_tensor_shape(r);
-}
-
 static void share_channels(problem *self)
 {
     const nucleus *species = &self->species;
@@ -103,7 +94,7 @@ static bool tabulate(adlb_context *context, problem *self, const trial_parameter
     for (int table = 0; table < POTENTIAL_TABLES; table++)
         self->potential[table] = radial_table_create(context, POTENTIAL_COLUMNS, sample_potential,
                                                      &(table_choice){self, table});
-    self->shapes = radial_table_create(context, 2, sample_shapes, NULL);
+    self->shapes = triple_shapes_create(context, &self->hamiltonian);
     return context_ok(context);
 }
 
@@ -172,7 +163,6 @@ static void sample_step(const void *argument, int knot, double r, double *values
         }
         values[STEP_SPIN_ORBIT + c] = here[c][ON_SPIN_ORBIT];
     }
-    sample_shapes(NULL, knot, r, values + STEP_YUKAWA);
     values[STEP_SLOPE] = self->trial.slope_per_fm[knot];
 }
 
@@ -182,16 +172,6 @@ bool problem_set_time_step(adlb_context *context, problem *self, double time_ste
     self->time_step_per_mev = time_step_per_mev;
     self->step = radial_table_create(context, STEP_COLUMNS, sample_step, self);
     return context_ok(context);
-}
-
-double problem_two_pion_mev(const problem *self)
-{
-    return self->hamiltonian.triple ? self->hamiltonian.triple->two_pion_mev : 0;
-}
-
-double problem_repulsion_mev(const problem *self)
-{
-    return self->hamiltonian.triple ? self->hamiltonian.triple->repulsion_mev : 0;
 }
 
 double problem_added_repulsion_mev(const problem *self)

@@ -2,6 +2,7 @@
 #ifndef GFMC_PROBLEM_H
 #define GFMC_PROBLEM_H
 
+#include "gfmc/forces/triple_shapes.h"
 #include "gfmc/trial/trial_function.h"
 
 /* The Hamiltonian is the sum of the terms before TERM_PERTURBATION, which is its difference from
@@ -46,15 +47,11 @@ enum {
     POTENTIAL_TABLES
 };
 
-enum { SHAPE_YUKAWA, SHAPE_TENSOR };
-
 /* Columns of the propagator. Two in a row are isospin 0 and 1. */
 enum {
     STEP_DAMPING = 0, /* exp(-dt v / 2): singlet, transverse and axial, for each isospin */
     STEP_SPIN_ORBIT = 6,
-    STEP_YUKAWA = 8,
-    STEP_TENSOR,
-    STEP_SLOPE,
+    STEP_SLOPE = 8,
     STEP_COLUMNS = 16
 };
 
@@ -78,9 +75,7 @@ void problem_destroy(problem *self);
 
 bool problem_set_time_step(adlb_context *context, problem *self, double time_step_per_mev);
 
-/* The strengths of the three-nucleon terms, in MeV; zero where there are none. */
-double problem_two_pion_mev(const problem *self);
-double problem_repulsion_mev(const problem *self);
-double problem_added_repulsion_mev(const problem *self); /* in the propagator alone */
+/* What the propagator adds to the strength of the three-nucleon repulsion. */
+double problem_added_repulsion_mev(const problem *self);
 
 #endif

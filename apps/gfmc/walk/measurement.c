@@ -16,7 +16,7 @@ lane_sums sums_of_part(const walk *self, const mc_unit *part)
     return sums;
 }
 
-void measure_packet(const walk *self, const workspace *work, simd_real weight, const mc_unit *part)
+void measure_packet(const walk *self, const workspace *work, simd_real weight, mc_unit *part)
 {
     piece_result pieces[MOST_PAIRS + 1];
     const bool splits = self->pool && (!work->store.device || self->splits_from_gpu);
@@ -30,7 +30,9 @@ void measure_packet(const walk *self, const workspace *work, simd_real weight, c
         return;
     const lane_sums sums = sums_of_part(self, part);
     const simd_real norm = add_energy(work, pieces, weight, &sums);
-    add_observables(work, pieces, weight, norm, sums);
+    measured_packet sample = {work, pieces,        weight,
+                              norm, &part->random, .with_momenta = self->measures_momenta};
+    add_observables(&sample, sums);
     if (part->family_sums)
         add_to_sum(&sums, MC_UNSIGNED_NORM, lanes_abs(norm));
 }

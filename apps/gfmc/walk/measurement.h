@@ -9,7 +9,7 @@
 #define sums_of_part KERNEL(sums_of_part)
 
 /* Between the bra and the ket of work->own, whose lanes are the walkers of `part`. */
-void measure_packet(const walk *self, const workspace *work, simd_real weight, const mc_unit *part);
+void measure_packet(const walk *self, const workspace *work, simd_real weight, mc_unit *part);
 
 lane_sums sums_of_part(const walk *self, const mc_unit *part);
 

@@ -23,6 +23,7 @@ typedef struct {
     adlb_pool *pool;       /* where what is split goes; NULL: it stays here */
 
     size_t sum_count;
+    bool measures_momenta;
     bool constrained;
     int release_steps; /* even */
     int tried_paths;   /* of which each walker keeps one; 0 means 1 */

@@ -74,7 +74,9 @@ void KERNEL(probe_two_pion)(const problem *nuclear, const configuration *where,
         pions[p] = (pion_operator){self.pairs[p].unit, simd_splat(numbers->of[p][0]),
                                    simd_splat(numbers->of[p][1])};
     state_clear(&self.work, self.work.trial);
-    state_add_two_pion(&self.work, pions, 1, self.work.bra, self.work.trial);
+    pion_matrices matrices[MOST_PAIRS];
+    two_pion_matrices(self.work.space, pions, matrices);
+    state_add_two_pion(&self.work, matrices, 1, self.work.bra, self.work.trial);
     close_bench(&self, self.work.trial, state);
 }
 

@@ -1,0 +1,50 @@
+#include "gfmc/calls/path_plan.h"
+
+#include <math.h>
+
+#define MEASUREMENT_INTERVAL_PER_MEV 0.02
+enum { MOST_GENERATION_STEPS = 1000000, RELEASE_STEPS = 20 };
+enum { MOST_TRIED_PATHS = 4, LEAST_TRIED_PATHS_IN_ALL = 1024 };
+
+double usual_time_step_per_mev(const request *self)
+{
+    (void)self;
+    return 0.0005;
+}
+
+bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, request *self)
+{
+    const int nucleons = self->species.nucleons;
+    const double usual_tau = nucleons < CORE_PLACES ? 0.1 : nucleons == CORE_PLACES ? 0.08 : 0.2;
+    const double tau = options->tau > 0 ? options->tau : usual_tau;
+    const double dt = self->engine.time_step;
+    if (dt > 0.002 || dt * MOST_GENERATION_STEPS < MEASUREMENT_INTERVAL_PER_MEV)
+        return context_fail(context, "--time-step needs a value from 2e-08 to 0.002, in 1/MeV");
+    self->generations = (int)fmax(1, round(tau / MEASUREMENT_INTERVAL_PER_MEV));
+    self->generation_steps = 2 * (int)fmax(1, round(tau / self->generations / dt / 2));
+    const double from = options->average_from >= 0 ? options->average_from : 0.4 * tau;
+    if (from > tau)
+        return context_fail(context, "--average-from must be a number from 0 to %g, not '%.15g'",
+                            tau, from);
+    self->first_averaged = (int)fmin(from / tau * self->generations + 1e-6, self->generations - 1);
+
+    const adlb_gfmc_switch constraint = options->constraint;
+    self->constrained =
+        constraint == ADLB_GFMC_AUTO ? nucleons > CORE_PLACES : constraint == ADLB_GFMC_ON;
+    if (!self->constrained && options->release >= 0)
+        return context_fail(context, "--release needs --constraint on");
+    const int release = options->release >= 0 ? (int)options->release
+                        : self->constrained   ? RELEASE_STEPS
+                                              : 0;
+    self->release_steps = release + release % 2;
+
+    self->branching_steps = self->constrained || nucleons > CORE_PLACES ? 10 : 20;
+
+    /* In the p shell only one walker in 40 has descendants at the end of a path. That is too few in
+     * a small population, whose walkers therefore try several paths between branchings. */
+    self->tried_paths = 1;
+    while (self->constrained && self->tried_paths < MOST_TRIED_PATHS &&
+           self->layout.walkers * (size_t)self->tried_paths < LEAST_TRIED_PATHS_IN_ALL)
+        self->tried_paths *= 2;
+    return true;
+}
