@@ -22,6 +22,18 @@ const observable *const *KERNEL(observables)(void)
     return rows;
 }
 
+static void find_means(void *species, const double *sums, double *means)
+{
+    (void)species;
+    for (size_t k = 0, count = measured_sum_count(); k < count; k++)
+        means[k] = sums[k] / sums[MC_NORM];
+}
+
+mc_function KERNEL(means_function)(const nucleus *species)
+{
+    return (mc_function){find_means, (void *)species, measured_sum_count()};
+}
+
 static void skip(lane_sums *sums, int count)
 {
     for (int lane = 0; lane < SIMD_LANES; lane++)

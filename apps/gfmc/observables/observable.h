@@ -47,6 +47,8 @@ typedef struct {
     mc_estimate (*value)(const nucleus *species, const mc_estimate *means, int part, int point);
 } observable;
 
+KERNEL_DECLARE(mc_function, means_function, (const nucleus *species));
+
 /* Ended by NULL. */
 KERNEL_DECLARE(const observable *const *, observables, (void));
 
@@ -56,6 +58,12 @@ static inline size_t measured_sum_count(void)
     for (const observable *const *row = KERNEL_BEST(observables)(); *row; row++)
         count += (*row)->sum_count;
     return (size_t)count;
+}
+
+/* The means of a calculation: each sum before SUM_OBSERVED over the norm, then the observables'. */
+static inline mc_function measured_means(const nucleus *species)
+{
+    return KERNEL_BEST(means_function)(species);
 }
 
 #endif
