@@ -35,7 +35,8 @@ struct mc_session {
     int rank, clients;
     MPI_Datatype sum_type;
     MPI_Op sum_operation;
-    bool has_failed; /* and all clients know it */
+    bool has_failed;   /* and all clients know it */
+    const char *scope; /* begins the names of what is made now */
     mc_block *blocks;
     mc_population *populations;
     random_stream comb_stream;

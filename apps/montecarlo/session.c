@@ -34,6 +34,7 @@ mc_status mc_session_open(const mc_settings *settings, mc_session **opened)
                             .comm = MPI_COMM_NULL,
                             .rank = context->rank,
                             .clients = context->clients,
+                            .scope = "",
                             .gpu.context = context,
                             .resumed = {context, .file = H5I_INVALID_HID}};
     if (!settings->inputs)
@@ -102,6 +103,11 @@ void *mc_session_allocate(mc_session *session, size_t count, size_t size)
     return values;
 }
 
+void mc_session_scope(mc_session *session, const char *prefix)
+{
+    session->scope = prefix;
+}
+
 double *mc_session_keep(mc_session *session, const char *name, size_t count)
 {
     return mc_session_keep_part(session, "program", name, count);
@@ -111,7 +117,7 @@ double *mc_session_keep_part(mc_session *session, const char *owner, const char 
 {
     double *values = mc_session_allocate(session, count, sizeof *values);
     if (values) {
-        snprintf(session->blocks->name, MC_NAME_BYTES, "%s/%s", owner, part);
+        snprintf(session->blocks->name, MC_NAME_BYTES, "%s%s/%s", session->scope, owner, part);
         mc_checkpoint_check_room(session);
     }
     if (mc_session_agree(session) && session->settings.resume)

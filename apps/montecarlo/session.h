@@ -66,6 +66,10 @@ gpu_use *mc_session_gpu(mc_session *session);
 /* The file that checkpoints go to, or NULL. It lasts as long as the session. */
 const char *mc_session_checkpoint(const mc_session *session);
 
+/* Lets a driver run more than once: the names of populations and kept values that are made from now
+ * on begin with `prefix`, and so their random numbers differ too. The text is not copied. */
+void mc_session_scope(mc_session *session, const char *prefix);
+
 /* `count` values, zero at first, that go into checkpoints and come back on resuming: the state of
  * a driver's own loop, such as an optimiser's. The session owns them. NULL on failure. */
 double *mc_session_keep(mc_session *session, const char *name, size_t count);
