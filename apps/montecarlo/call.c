@@ -1,6 +1,7 @@
 #include "montecarlo/call.h"
 
 #include "base/call.h"
+#include "base/memory.h"
 #include "io/compressed_file.h"
 #include "montecarlo/checkpoint.h"
 #include "plot/plot.h"
@@ -45,6 +46,28 @@ static const char *resumed_file(mc_call *self, const char *given)
     return given && input_exists(self->context, checkpoint_of(given, self->resume_name))
                ? self->resume_name
                : given;
+}
+
+char *mc_call_resumed_inputs(mc_call *self, const adlb_montecarlo_options *options)
+{
+    adlb_context *context = self->context;
+    if (!mc_call_agree(self))
+        return NULL;
+    const char *resumed = resumed_file(self, options->resume);
+    /* mc_call_check_files explains an output that has no checkpoint beside it. */
+    if (!resumed || (options->output && strcmp(resumed, options->output) == 0))
+        return NULL;
+    char *inputs = context->rank == 0 ? mc_checkpoint_inputs(context, resumed) : NULL;
+    uint64_t bytes = inputs ? strlen(inputs) + 1 : 1;
+    team_broadcast(team_all(context), &bytes, sizeof bytes, 0);
+    if (!inputs)
+        inputs = memory_allocate(context, bytes, 1);
+    if (!mc_call_agree(self)) {
+        free(inputs);
+        return NULL;
+    }
+    team_broadcast(team_all(context), inputs, bytes, 0);
+    return inputs;
 }
 
 bool mc_call_fit_walkers(mc_call *self, adlb_montecarlo_options *options, mc_layout usual,

@@ -45,6 +45,10 @@ bool mc_call_begin(mc_call *self, adlb_context *context, const char *program);
 /* Whether no rank has failed. */
 bool mc_call_agree(mc_call *self);
 
+/* The "name=value" lines of the checkpoint that is resumed, on all ranks, for the caller to free.
+ * NULL if there is none, or on failure. */
+char *mc_call_resumed_inputs(mc_call *self, const adlb_montecarlo_options *options);
+
 /* Turns ADLB_WALKERS_AUTO into a count: the checkpoint's when resuming, and otherwise `usual`'s, or
  * a unit for each core in whole replicas if that is more. `unit_of_many` is the size of a unit in a
  * large population. */

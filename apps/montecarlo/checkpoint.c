@@ -72,16 +72,20 @@ static void compare_inputs(mc_session *session, const char *saved)
                  (int)strcspn(ours, "\n"), ours);
 }
 
+char *mc_checkpoint_inputs(adlb_context *context, const char *path)
+{
+    result_file file = result_open(context, path, FORMAT, FORMAT_VERSION);
+    char *inputs = result_text(&file, "inputs");
+    result_close(&file);
+    return inputs;
+}
+
 uint64_t mc_checkpoint_walkers_asked(adlb_context *context, const char *path)
 {
     static const char KEY[] = "\nwalkers=";
-    result_file file = result_open(context, path, FORMAT, FORMAT_VERSION);
-    char *inputs = result_text(&file, "inputs");
+    SCOPED char *inputs = mc_checkpoint_inputs(context, path);
     const char *line = inputs ? strstr(inputs, KEY) : NULL;
-    uint64_t walkers = line ? strtoull(line + strlen(KEY), NULL, 10) : 0;
-    free(inputs);
-    result_close(&file);
-    return walkers;
+    return line ? strtoull(line + strlen(KEY), NULL, 10) : 0;
 }
 
 static void open_state(mc_session *session)

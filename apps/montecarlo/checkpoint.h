@@ -1,10 +1,13 @@
 /* Checkpoints: one HDF5 file with the run's state and its walkers. It is written under another name
  * and then renamed, so a crash at any moment leaves a whole checkpoint. Only client 0 uses HDF5 on
- * it. All calls but the first are collective, and leave their failure in the context. */
+ * it. All calls but the first two are collective, and leave their failure in the context. */
 #ifndef MONTECARLO_CHECKPOINT_H
 #define MONTECARLO_CHECKPOINT_H
 
 #include "montecarlo/engine.h"
+
+/* The caller frees them. */
+char *mc_checkpoint_inputs(adlb_context *context, const char *path);
 
 /* The value of the line "walkers=" in its inputs. */
 uint64_t mc_checkpoint_walkers_asked(adlb_context *context, const char *path);
