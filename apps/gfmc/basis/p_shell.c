@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SEEDS = 3, SYMMETRIES_KEPT = 2, MOST_L = 4, MOST_TWICE_S = 6, MOST_TWICE_J = 12 };
+enum { SEEDS = 3, MOST_L = 4, MOST_TWICE_S = 6, MOST_TWICE_J = 12 };
 #define LEAST_NORM 1e-6
 
 typedef double vector[DETERMINANTS];
@@ -66,6 +66,24 @@ static void include_half(generators *half, int kind_bit)
         if (!is_up)
             include(&half->raise, orbital + AXES * kind_bit, orbital, 1);
     }
+}
+
+static one_body spin_orbit_operator(const generators *l)
+{
+    one_body sum = {0};
+    for (int k = 0; k < l->z.count; k++) {
+        const int from = l->z.element[k].from;
+        include(&sum, l->z.element[k].to, from,
+                l->z.element[k].factor * (from / AXES & SPIN_UP ? 0.5 : -0.5));
+    }
+    for (int k = 0; k < l->raise.count; k++) {
+        const int to = l->raise.element[k].to, from = l->raise.element[k].from;
+        if (from / AXES & SPIN_UP)
+            continue;
+        include(&sum, to, from + AXES * SPIN_UP, l->raise.element[k].factor / 2);
+        include(&sum, from + AXES * SPIN_UP, to, l->raise.element[k].factor / 2);
+    }
+    return sum;
 }
 
 static int sign_below(int bits, int orbital)
@@ -172,7 +190,7 @@ static void list_symmetries(shell *self)
         }
 }
 
-static void prepare(shell *self, const nucleus *species, int twice_m)
+static void prepare(shell *self, const nucleus *species, int protons, int twice_m)
 {
     self->nucleons = nucleus_p_nucleons(species);
     include_orbital(&self->of[ORBITAL]);
@@ -185,7 +203,7 @@ static void prepare(shell *self, const nucleus *species, int twice_m)
         if (__builtin_popcount(bits) != self->nucleons)
             continue;
         self->determinant[self->count++] = (int)bits;
-        if (__builtin_popcount(bits >> AXES * IS_PROTON) == species->protons - CORE_PLACES / 2)
+        if (__builtin_popcount(bits >> AXES * IS_PROTON) == protons - CORE_PLACES / 2)
             for (unsigned s = 0; s < SEEDS; s++)
                 self->seed[s][bits] = (bits * bits * (2 * s + 7) + bits * 31) % 1009 / 1009.0 - 0.5;
     }
@@ -212,7 +230,8 @@ static int add_term(shell *self, int symmetry, int l, int twice_s, p_shell_state
         const double norm = sqrt(dot(self, v, v));
         if (norm < LEAST_NORM)
             break;
-        states[count] = (p_shell_state){0};
+        states[count] =
+            (p_shell_state){.l = l, .twice_s = twice_s, .exchange = self->symmetry[symmetry]};
         combine(self, 0, states[count].coefficient, 1 / norm, v);
         snprintf(states[count++].label, sizeof states->label, "%c%c[%s]", '1' + twice_s, "SPDFG"[l],
                  self -> symmetry_label[symmetry]);
@@ -220,25 +239,51 @@ static int add_term(shell *self, int symmetry, int l, int twice_s, p_shell_state
     return count;
 }
 
+/* Raises the projection of J or T so many times, or lowers it if that is negative. */
+static void climb(shell *self, quantity which, int steps, double *v)
+{
+    for (int step = 0; step < abs(steps); step++) {
+        combine(self, 0, self->image, 0, v);
+        act(self, &self->of[which].raise, steps < 0, v, self->image);
+        combine(self, 0, v, 1 / sqrt(dot(self, self->image, self->image)), self->image);
+    }
+}
+
+static void find_spin_orbit(shell *self, p_shell_state *states, int count)
+{
+    const one_body spin_orbit = spin_orbit_operator(&self->of[ORBITAL]);
+    for (int k = 0; k < count; k++) {
+        combine(self, 0, self->image, 0, states[k].coefficient);
+        act(self, &spin_orbit, false, states[k].coefficient, self->image);
+        for (int other = 0; other < count; other++)
+            states[k].spin_orbit[other] = dot(self, states[other].coefficient, self->image);
+    }
+}
+
 int p_shell_states(adlb_context *context, const nucleus *species, int twice_m,
                    p_shell_state states[MOST_COMPONENTS])
 {
     if (nucleus_p_nucleons(species) == 0) {
-        states[0] = (p_shell_state){"s shell", {1}};
+        states[0] = (p_shell_state){.label = "s shell", .coefficient = {1}};
         return 1;
     }
     SCOPED shell *self = memory_allocate(context, 1, sizeof *self);
     if (!self)
         return 0;
-    int count = 0, kept = 0;
-    prepare(self, species, twice_m);
-    for (int symmetry = 0; symmetry < self->symmetry_count && kept < SYMMETRIES_KEPT; symmetry++) {
-        const int before = count;
+    /* The seeds decide the signs, so they are always used with the same projections. */
+    const int seeded_protons = (species->nucleons - nucleus_excess(species)) / 2;
+    const int seeded_twice_m = species->nucleons % 2 ? species->twice_j : 0;
+    int count = 0;
+    prepare(self, species, seeded_protons, seeded_twice_m);
+    for (int symmetry = 0; symmetry < self->symmetry_count; symmetry++)
         for (int l = 0; l <= MOST_L; l++)
             for (int twice_s = self->nucleons % 2; twice_s <= MOST_TWICE_S; twice_s += 2)
                 if (abs(2 * l - twice_s) <= species->twice_j && species->twice_j <= 2 * l + twice_s)
                     count = add_term(self, symmetry, l, twice_s, states, count);
-        kept += count > before;
+    find_spin_orbit(self, states, count);
+    for (int k = 0; k < count; k++) {
+        climb(self, TOTAL, (twice_m - seeded_twice_m) / 2, states[k].coefficient);
+        climb(self, ISOSPIN, species->protons - seeded_protons, states[k].coefficient);
     }
     return count;
 }

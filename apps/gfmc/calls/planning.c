@@ -1,7 +1,9 @@
 #include "gfmc/calls/planning.h"
 
+#include "base/memory.h"
 #include "gfmc/calls/options.h"
 #include "gfmc/calls/path_plan.h"
+#include "gfmc/calls/resumption.h"
 #include "gfmc/trial/parameter_file.h"
 
 #include <limits.h>
@@ -33,14 +35,12 @@ static bool choose_nucleus(adlb_context *context, const adlb_gfmc_options *optio
 {
     const char *name = options->nucleus;
     const nucleus *ground = name ? nucleus_from_name(name) : NULL;
-    if (!ground) {
-        char list[8 * NUCLEUS_COUNT] = "";
-        for (size_t k = 0, used = 0; k < NUCLEUS_COUNT; k++, used = strlen(list))
-            snprintf(list + used, sizeof list - used, "%s%s", k ? ", " : "", nuclei[k].name);
-        return context_fail(context, "%s%.60s%s; the nuclei are %s",
+    if (!ground)
+        return context_fail(context,
+                            "%s%.60s%s; the nuclei are 2H, 3H, 3He, and all from 4He to mass 12 "
+                            "with 2 to 8 protons and 2 to 8 neutrons",
                             name ? "there is no nucleus \"" : "--nucleus is needed",
-                            name ? name : "", name ? "\"" : "", list);
-    }
+                            name ? name : "", name ? "\"" : "");
     nucleus *species = &self->species;
     *species = *ground;
     if (!read_twice(context, "--spin", options->spin, species->nucleons, &species->twice_j) ||
@@ -57,10 +57,20 @@ static bool choose_nucleus(adlb_context *context, const adlb_gfmc_options *optio
     if (species->nucleons == 2 && self->action == ADLB_GFMC_OPTIMISE)
         return context_fail(
             context, "the deuteron's trial function is exact, so there is nothing to optimise");
+    if (species->decays_to)
+        context_note(context,
+                     "%s is unbound, and decays to %s: the trial function holds it together, and "
+                     "GFMC's energy keeps falling slowly",
+                     species->name, species->decays_to);
+    if (strcmp(species->name, "11Be") == 0 && !options->spin && !options->isospin)
+        context_note(
+            context,
+            "this is 11Be's 1/2- state at 0.32 MeV: its 1/2+ ground state is not in the p shell");
     return true;
 }
 
-static bool choose_parameters(mc_call *call, const adlb_gfmc_options *options, request *self)
+static bool choose_parameters(mc_call *call, const adlb_gfmc_options *options, const char *resumed,
+                              request *self)
 {
     const nucleus *species = &self->species;
     const force *hamiltonian = &self->hamiltonian;
@@ -72,17 +82,30 @@ static bool choose_parameters(mc_call *call, const adlb_gfmc_options *options, r
     origin->source = species->nucleons == 2   ? "exact"
                      : tuned_for.species.name ? "built-in"
                                               : "untuned";
+    bool given[PARAMETER_COUNT] = {false};
+    for (int k = 0; k < PARAMETER_MIX; k++)
+        given[k] = untuned;
     if (options->parameters) {
         if (!mc_call_agree(call))
             return false;
         const parameter_file file =
-            parameters_read(call->context, &self->parameters, options->parameters);
+            parameters_read(call->context, species, &self->parameters, options->parameters);
         bool is_whole = true;
         for (int k = 0; k < PARAMETER_COUNT; k++)
             is_whole &= file.has[k] || !parameter_is_varied(k, species, hamiltonian);
         if (is_whole || file.tuned_for.species.name)
             tuned_for = file.tuned_for;
         origin->source = "file";
+        /* Those of the p shell are adapted if they are borrowed. */
+        const bool is_adapted = tuning_is_borrowed(&file.tuned_for, species, hamiltonian);
+        for (int k = 0; k < PARAMETER_COUNT; k++)
+            given[k] = (untuned && k < PARAMETER_MIX) || file.has[k];
+        for (int k = OPERATOR_RANGE; is_adapted && k < PARAMETER_COUNT; k++)
+            given[k] = false;
+    }
+    if (resume_parameters(resumed, given, &self->parameters) && !options->parameters && !untuned) {
+        origin->source = "checkpoint";
+        tuned_for = (tuning){0};
     }
     origin->borrowed = tuning_is_borrowed(&tuned_for, species, hamiltonian);
     char state[STATE_NAME_BYTES], potential[FORCE_NAME_BYTES];
@@ -156,12 +179,29 @@ static bool plan_walkers(mc_call *call, request *self)
     return true;
 }
 
-bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action,
+/* NULL unless a run of this kind is resumed. */
+static char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action)
+{
+    char *inputs = mc_call_resumed_inputs(call, &options->montecarlo), method[32];
+    const int length = snprintf(method, sizeof method, "method=%s\n", adlb_gfmc_call_name(action));
+    if (inputs && strncmp(inputs, method, (size_t)length) == 0)
+        return inputs;
+    free(inputs);
+    return NULL;
+}
+
+bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call action,
                   request *self)
 {
     adlb_context *context = call->context;
-    if (!options_suit_call(context, options, action, &self->hamiltonian))
+    if (!options_suit_call(context, given, action, &self->hamiltonian))
         return false;
+    SCOPED char *resumed = resumed_inputs(call, given, action);
+    if (call->has_failed)
+        return false;
+    adlb_gfmc_options completed = *given;
+    const adlb_gfmc_options *options = &completed;
+    resume_options(resumed, &completed);
     const force hamiltonian = self->hamiltonian;
     *self = (request){.action = action,
                       .hamiltonian = hamiltonian,
@@ -170,6 +210,7 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_cal
                       .warm_up_generations =
                           options->warm_up ? (int)options->warm_up : WARM_UP_GENERATIONS,
                       .iterations = options->iterations ? (int)options->iterations : ITERATIONS,
+                      .generations = (int)resumed_number(resumed, "generations", 0),
                       .split = options->split,
                       .momenta = options->momenta,
                       .estimate = options->estimate,
@@ -180,6 +221,6 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_cal
     if (self->engine.time_step == 0)
         self->engine.time_step = usual_time_step_per_mev(self);
     self->metropolis_steps = 8 * self->species.nucleons;
-    return choose_parameters(call, options, self) && plan_walkers(call, self) &&
+    return choose_parameters(call, options, resumed, self) && plan_walkers(call, self) &&
            (action != ADLB_GFMC_GFMC || plan_projection(context, options, self));
 }

@@ -6,7 +6,7 @@
 #include "montecarlo/call.h"
 
 /* For vmc, gfmc or optimise. All ranks call it. */
-bool plan_request(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action,
+bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call action,
                   request *self);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "montecarlo/checkpoint.h"
 
 #include <lapacke.h>
 #include <math.h>
@@ -248,12 +249,41 @@ static mc_status run_iterations(optimiser *self, const mc_model *model)
     return status;
 }
 
+/* A checkpoint from when there were at most eight components. Its matrices are dropped if this
+ * state now has more. */
+static void adopt_first_state(const optimiser *self)
+{
+    enum { FIRST_SQUARE = 64 };
+    typedef struct {
+        double iteration, averaged;
+        double current[FIRST_PARAMETER_COUNT], velocity[FIRST_PARAMETER_COUNT];
+        double total[FIRST_PARAMETER_COUNT];
+        double energy, perturbation, triples;
+        double overlap[FIRST_SQUARE], hamiltonian[FIRST_SQUARE];
+    } first_state;
+    SCOPED first_state *first = (first_state *)mc_checkpoint_read_kept(
+        self->walkers->session, "program", "optimiser", sizeof *first / sizeof(double));
+    if (!first || first->iteration == 0)
+        return;
+    optimiser_state *state = self->state;
+    *state = (optimiser_state){first->iteration, first->averaged, .energy = first->energy,
+                               .perturbation = first->perturbation, .triples = first->triples};
+    memcpy(&state->current, first->current, sizeof first->current);
+    memcpy(&state->velocity, first->velocity, sizeof first->velocity);
+    memcpy(&state->total, first->total, sizeof first->total);
+    const int count = self->nuclear->shell->components;
+    if (count * count <= FIRST_SQUARE && first->overlap[count * count - 1] != 0) {
+        memcpy(state->overlap, first->overlap, sizeof first->overlap);
+        memcpy(state->hamiltonian, first->hamiltonian, sizeof first->hamiltonian);
+    }
+}
+
 mc_status optimise_trial(walk *walkers, const request *asked, problem *nuclear, optimum *result)
 {
     const mc_model model = walk_optimiser_model(walkers, (MOST_VARIANTS + 3) * MOST_VARIANTS);
     SCOPED optimiser *self = memory_allocate(walkers->context, 1, sizeof *self);
     SCOPED double *sums = memory_allocate(walkers->context, model.sum_count, sizeof *sums);
-    optimiser_state *state = (optimiser_state *)mc_session_keep(walkers->session, "optimiser",
+    optimiser_state *state = (optimiser_state *)mc_session_keep(walkers->session, "optimisation",
                                                                 sizeof *state / sizeof(double));
     if (!self || !sums || !state)
         return MC_FAILED;
@@ -262,6 +292,8 @@ mc_status optimise_trial(walk *walkers, const request *asked, problem *nuclear, 
     self->walkers = walkers;
     self->state = state;
     self->sums = sums;
+    if (asked->engine.resume)
+        adopt_first_state(self);
     if (state->iteration == 0)
         state->current = asked->parameters;
     for (int k = 0; k < PARAMETER_COUNT; k++)

@@ -4,8 +4,8 @@
 
 const char *adlb_gfmc_call_name(adlb_gfmc_call call)
 {
-    static const char *const names[ADLB_GFMC_CALLS] = {"vmc", "gfmc", "optimise", "potential",
-                                                       "deuteron"};
+    static const char *const names[] = {"vmc",       "gfmc",     "optimise",
+                                        "potential", "deuteron", "transition"};
     return (unsigned)call < ADLB_GFMC_CALLS ? names[call] : NULL;
 }
 
@@ -30,8 +30,11 @@ char *request_inputs(adlb_context *context, const request *self)
                 self->constrained, self->release_steps);
     if (self->action == ADLB_GFMC_OPTIMISE)
         fprintf(stream, "iterations=%d\nradius=%g\n", self->iterations, self->species.radius_fm);
+    /* A line that earlier releases lacked is left out while it has the value that they implied. */
     for (int k = 0; k < PARAMETER_COUNT; k++)
-        fprintf(stream, "%s=%.10g\n", parameter_descriptions[k].name, self->parameters.value[k]);
+        if (k < FIRST_PARAMETER_COUNT || self->parameters.value[k] != 0)
+            fprintf(stream, "%s=" STORED_PARAMETER "\n", parameter_descriptions[k].name,
+                    self->parameters.value[k]);
     memory_close_stream(context, stream, &text);
     return text;
 }

@@ -10,7 +10,7 @@
 
 /* Where the trial parameters come from. */
 typedef struct {
-    const char *source;                       /* "exact", "untuned", "built-in" or "file" */
+    const char *source; /* "exact", "untuned", "built-in", "file" or "checkpoint" */
     char optimised_for[2 * STATE_NAME_BYTES]; /* empty if that is not known */
     bool borrowed;                            /* it is another state or force */
 } parameter_origin;
@@ -39,6 +39,8 @@ typedef struct {
     bool estimate, momenta;
     size_t memory_bytes; /* of a rank; 0: its share of the node */
 } request;
+
+#define STORED_PARAMETER "%.10g"
 
 /* The "name=value" lines that a checkpoint must agree with, or NULL. The caller frees them. */
 char *request_inputs(adlb_context *context, const request *self);

@@ -20,14 +20,16 @@ static bool read_value(const text_file *file, int parameter, char **fields, size
     return context_ok(file->context);
 }
 
-/* Whether the line is the one that starts a file which optimise wrote. */
-static bool is_own_title(const text_file *file, const char *line)
+/* Reads the line that starts a file which optimise wrote, and leaves `version` alone at any other.
+ */
+static void read_version(const text_file *file, const char *line, int *version)
 {
     if (strncmp(line, PARAMETERS_TITLE, strlen(PARAMETERS_TITLE)) != 0)
-        return false;
-    if (strtod(line + strlen(PARAMETERS_TITLE), NULL) > PARAMETERS_VERSION)
+        return;
+    const double stated = strtod(line + strlen(PARAMETERS_TITLE), NULL);
+    if (stated > PARAMETERS_VERSION)
         text_fail(file, "a later release of adlb wrote this file");
-    return true;
+    *version = stated < PARAMETERS_VERSION ? 1 : PARAMETERS_VERSION;
 }
 
 /* Reads "# 7Li (J = 3/2, T = 1/2) with av8p, ...", and leaves `found` alone at any other line. */
@@ -43,13 +45,16 @@ static void read_tuning(const char *line, tuning *found)
     found->species.twice_t = factor * (int)strtol(isospin, NULL, 10);
 }
 
-parameter_file parameters_read(adlb_context *context, trial_parameters *self, const char *path)
+parameter_file parameters_read(adlb_context *context, const nucleus *species,
+                               trial_parameters *self, const char *path)
 {
     text_file file = text_open(context, path);
     parameter_file found = {0};
-    bool *seen = found.has, any = false, is_full_set = false, of_p_shell = false;
+    bool *seen = found.has, any = false, of_p_shell = false;
+    int version = 0; /* of a whole set */
+    trial_parameters read = *self;
     for (char *line, *fields[3]; (line = text_line(&file));) {
-        is_full_set |= is_own_title(&file, line);
+        read_version(&file, line, &version);
         read_tuning(line, &found.tuned_for);
         of_p_shell |= strncmp(line, "# mix_", 6) == 0;
         char *sign = strpbrk(line, "=:");
@@ -64,20 +69,24 @@ parameter_file parameters_read(adlb_context *context, trial_parameters *self, co
             break;
         if (seen[parameter])
             text_fail(&file, "%s is given twice", parameter_descriptions[parameter].name);
-        if (is_full_set && !file.line_ended && value != self->value[parameter])
+        if (version && !file.line_ended && value != self->value[parameter])
             text_fail(&file, "the file seems truncated; if it is whole, end it with a line break");
-        self->value[parameter] = value;
+        read.value[parameter] = value;
         seen[parameter] = any = true;
     }
     if (!any)
         context_fail(context, "%s holds no parameters", path);
-    const int last = (of_p_shell ? PARAMETER_COUNT : OPERATOR_RANGE) - 1;
-    if (is_full_set && !seen[last])
+    const int last = (!of_p_shell    ? OPERATOR_RANGE
+                      : version == 1 ? FIRST_PARAMETER_COUNT
+                                     : PARAMETER_COUNT) -
+                     1;
+    if (version && !seen[last])
         text_fail(&file,
                   "the file is truncated: it ends before %s; to set only some parameters, remove "
                   "its first line",
                   parameter_descriptions[last].name);
     text_close(&file);
+    parameters_adopt(self, species, &read, seen, &found.tuned_for.species);
     return found;
 }
 

@@ -1,7 +1,9 @@
 #include "gfmc/trial/parameters.h"
 
 #include "gfmc/forces/deuteron.h"
+#include "gfmc/trial/schematic_mixture.h"
 
+#include <string.h>
 #include <strings.h>
 
 enum { MOST_NUCLEONS_WITH_URBANA_CORRELATION = 7 };
@@ -65,6 +67,12 @@ const parameter_description parameter_descriptions[PARAMETER_COUNT] = {
     {"mix_6", 0, -1, 1, 0, VARY_NEVER},
     {"mix_7", 0, -1, 1, 0, VARY_NEVER},
     {"mix_8", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_9", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_10", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_11", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_12", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_13", 0, -1, 1, 0, VARY_NEVER},
+    {"mix_14", 0, -1, 1, 0, VARY_NEVER},
 };
 
 int parameter_index(const char *name)
@@ -102,5 +110,9 @@ trial_parameters parameters_untuned(adlb_context *context, const nucleus *specie
         separation_mev = -exact.energy_mev;
     for (int first = PARAMETER_00; first <= PARAMETER_11; first += CHANNEL_PARAMETERS)
         result.value[first + SEPARATION] = separation_mev;
+
+    double mixtures[MOST_COMPONENTS][MOST_COMPONENTS];
+    if (nucleus_p_nucleons(species) > 0 && schematic_mixtures(context, species, mixtures) > 0)
+        memcpy(&result.value[PARAMETER_MIX], mixtures[0], sizeof mixtures[0]);
     return result;
 }

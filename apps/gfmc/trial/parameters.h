@@ -43,7 +43,8 @@ enum {
     PARAMETER_SP,
     PARAMETER_PP = PARAMETER_SP + RELEASE_PARAMETERS,
     PARAMETER_MIX = PARAMETER_PP + RELEASE_PARAMETERS, /* the weight of each p-shell component */
-    PARAMETER_COUNT = PARAMETER_MIX + MOST_COMPONENTS
+    PARAMETER_COUNT = PARAMETER_MIX + MOST_COMPONENTS,
+    FIRST_PARAMETER_COUNT = PARAMETER_MIX + 8 /* those that the first files had */
 };
 
 typedef struct {

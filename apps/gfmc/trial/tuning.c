@@ -2,7 +2,7 @@
 
 #include "gfmc/forces/catalogue.h"
 
-#include <string.h>
+#include <math.h>
 
 typedef struct {
     const char *name;
@@ -19,31 +19,52 @@ static const shipped_set shipped[] = {
 #include "shipped_parameters.inc"
 };
 
-/* Zero if the set is of no use. The nucleus counts for more than the force. */
-static int closeness(const shipped_set *set, const nucleus *species, const force *hamiltonian)
+static bool is_same_state(const nucleus *a, const nucleus *b)
 {
-    force tuned_for;
-    if (!force_from_name(set->potential, &tuned_for))
-        return 0;
-    const bool same_pair = tuned_for.pair == hamiltonian->pair;
-    if (!same_pair && !(force_has_tensor(&tuned_for) && force_has_tensor(hamiltonian)))
-        return 0;
-    const int of_force = 1 + 2 * same_pair + (tuned_for.triple == hamiltonian->triple);
-    if (strcmp(set->nucleus, species->tuned_as) == 0)
-        return 4 + of_force;
-    return nucleus_p_nucleons(species) > 0 && strcmp(set->nucleus, "4He") == 0 ? of_force : 0;
+    return a->nucleons == b->nucleons && nucleus_excess(a) == nucleus_excess(b) &&
+           a->twice_j == b->twice_j && a->twice_t == b->twice_t;
+}
+
+/* In nucleons: another pair force is further than any other nucleus of the p shell. */
+static double force_distance(const force *a, const force *b)
+{
+    const double of_triples = a->triple == b->triple ? 0 : 0.5;
+    if (a->pair == b->pair)
+        return of_triples;
+    if (force_for_propagation(a).pair == force_for_propagation(b).pair)
+        return 1 + of_triples;
+    return force_has_tensor(a) && force_has_tensor(b) ? 20 + of_triples : INFINITY;
+}
+
+/* The alpha particle has no p-shell parameters, and so is the p shell's last resort. */
+static double state_distance(const nucleus *tuned_for, const nucleus *species)
+{
+    if (nucleus_p_nucleons(species) == 0)
+        return tuned_for->nucleons == species->nucleons ? 0 : INFINITY;
+    if (nucleus_p_nucleons(tuned_for) == 0)
+        return tuned_for->nucleons == CORE_PLACES ? 100 : INFINITY;
+    return abs(tuned_for->nucleons - species->nucleons) +
+           0.7 * abs(tuned_for->twice_t - species->twice_t) +
+           (is_same_state(tuned_for, species) ? 0 : 0.3);
 }
 
 /* NULL if none is of use. */
 static const shipped_set *closest_set(const nucleus *species, const force *hamiltonian)
 {
     const shipped_set *best = NULL;
-    int best_closeness = 0;
-    for (size_t k = 0; k < sizeof shipped / sizeof *shipped; k++)
-        if (closeness(&shipped[k], species, hamiltonian) > best_closeness) {
-            best = &shipped[k];
-            best_closeness = closeness(best, species, hamiltonian);
+    double least = INFINITY;
+    for (const shipped_set *set = shipped; set < shipped + sizeof shipped / sizeof *shipped;
+         set++) {
+        const tuning of_set = tuning_from_names(set->nucleus, set->potential);
+        const double distance = !of_set.species.name
+                                    ? INFINITY
+                                    : state_distance(&of_set.species, species) +
+                                          force_distance(&of_set.hamiltonian, hamiltonian);
+        if (distance < least) {
+            best = set;
+            least = distance;
         }
+    }
     return best;
 }
 
@@ -62,16 +83,24 @@ tuning parameters_shipped_tuning(const nucleus *species, const force *hamiltonia
     return best ? tuning_from_names(best->nucleus, best->potential) : (tuning){0};
 }
 
-static bool is_same_state(const nucleus *a, const nucleus *b)
-{
-    return a->nucleons == b->nucleons && a->twice_j == b->twice_j && a->twice_t == b->twice_t;
-}
-
 bool tuning_is_borrowed(const tuning *self, const nucleus *species, const force *hamiltonian)
 {
     return self->species.name && (!is_same_state(&self->species, species) ||
                                   self->hamiltonian.pair != hamiltonian->pair ||
                                   self->hamiltonian.triple != hamiltonian->triple);
+}
+
+void parameters_adopt(trial_parameters *self, const nucleus *species, const trial_parameters *from,
+                      const bool has[PARAMETER_COUNT], const nucleus *tuned_for)
+{
+    const bool is_own = !tuned_for->name || is_same_state(tuned_for, species);
+    for (int k = 0; k < (is_own ? PARAMETER_COUNT : PARAMETER_MIX); k++)
+        if (has[k])
+            self->value[k] = from->value[k];
+    const bool has_whole_mixture = is_own && has[PARAMETER_MIX] && has[FIRST_PARAMETER_COUNT - 1];
+    for (int k = FIRST_PARAMETER_COUNT; has_whole_mixture && k < PARAMETER_COUNT; k++)
+        if (!has[k])
+            self->value[k] = 0;
 }
 
 trial_parameters parameters_shipped(adlb_context *context, const nucleus *species,
@@ -82,12 +111,15 @@ trial_parameters parameters_shipped(adlb_context *context, const nucleus *specie
     if (!best)
         return result;
 
-    /* A mixture belongs to one ground state. */
-    const bool same_state = is_same_state(nucleus_from_name(best->nucleus), species);
+    trial_parameters values = result;
+    bool has[PARAMETER_COUNT] = {false};
     for (int k = 0; k < PARAMETER_COUNT && best->values[k].name; k++) {
         const int parameter = parameter_index(best->values[k].name);
-        if (parameter >= 0 && (parameter < PARAMETER_MIX || same_state))
-            result.value[parameter] = best->values[k].value;
+        if (parameter >= 0) {
+            values.value[parameter] = best->values[k].value;
+            has[parameter] = true;
+        }
     }
+    parameters_adopt(&result, species, &values, has, nucleus_from_name(best->nucleus));
     return result;
 }

@@ -17,6 +17,11 @@ typedef struct {
 tuning tuning_from_names(const char *nucleus_name, const char *potential);
 tuning parameters_shipped_tuning(const nucleus *species, const force *hamiltonian);
 
+/* Takes the values that `has` marks, which were optimised for `tuned_for` or, if its name is NULL,
+ * for `species`. The mixture of another state is left out. */
+void parameters_adopt(trial_parameters *self, const nucleus *species, const trial_parameters *from,
+                      const bool has[PARAMETER_COUNT], const nucleus *tuned_for);
+
 /* Whether it is of another state or force. Mirror nuclei have one trial function. */
 bool tuning_is_borrowed(const tuning *self, const nucleus *species, const force *hamiltonian);
 

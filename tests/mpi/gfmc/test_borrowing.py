@@ -21,7 +21,7 @@ LITHIUM = "6Li (J = 1, T = 0) with av8p"
         ("--nucleus 3He --no-coulomb", "built-in", TRITON, False),
         ("--nucleus 3H --potential av8p+uix", "built-in", TRITON, True),
         ("--nucleus 6Li --spin 3", "built-in", LITHIUM, True),
-        ("--nucleus 7Li", "built-in", "8Be (J = 0, T = 0) with av18+uix", True),
+        ("--nucleus 5He", "built-in", LITHIUM, True),
         ("--nucleus 3H --potential av8p+uix --untuned", "untuned", None, False),
         ("--nucleus 3H --potential av8p+uix --parameters part.txt", "file", TRITON, True),
         (("--nucleus 4He --parameters", FILES / "3H-av8p.txt"), "file", TRITON, True),

@@ -11,8 +11,8 @@ HELIUM = "vmc --nucleus he-4 --potential AV8P --walkers 16 --warm-up 1 --steps 1
 
 
 def test_an_unknown_nucleus_ends_all_ranks():
-    cause = 'no nucleus "5He".*2H, 3H, 3He, 4He, 6He, 6Li, 7Li, 8Be, 10B, 12C'
-    gfmc(HELIUM, "--nucleus 5He", ranks=3, fails=cause)
+    cause = 'no nucleus "13C".*2H, 3H, 3He, and all from 4He to mass 12'
+    gfmc(HELIUM, "--nucleus 13C", ranks=3, fails=cause)
 
 
 @pytest.mark.parametrize(

@@ -193,12 +193,14 @@ static void t_squared_has_its_eigenvalue(void)
 
 static void vectors_have_the_counted_sizes(void)
 {
-    static const int sizes[NUCLEUS_COUNT] = {4, 16, 16, 16, 288, 160, 1792, 1792, 21504, 270336};
     for (const sample *self = cases; self < cases + case_count; self++) {
-        const nucleus *species = &self->nuclear->species,
-                      *ground = nucleus_from_name(species->name);
-        if (self->nuclear->space->twice_t == ground->twice_t)
-            CU_ASSERT_EQUAL(self->nuclear->space->size, sizes[ground - nuclei]);
+        const int a = self->nuclear->species.nucleons, twice_t = self->nuclear->space->twice_t;
+        if (twice_t == ANY_ISOSPIN)
+            continue;
+        const int upper = (a + twice_t) / 2, spins = 1 << (a % 2 || a == 2 ? a : a - 1);
+        const double choices = tgamma(a + 1) / tgamma(upper + 1) / tgamma(a - upper + 1);
+        CU_ASSERT_EQUAL(self->nuclear->space->size,
+                        spins * lround(choices * (twice_t + 1) / (upper + 1)));
     }
 }
 
@@ -206,7 +208,7 @@ static void expect_components(const char *name, const char *expected)
 {
     p_shell_state *states = test_allocate(MOST_COMPONENTS, sizeof *states);
     const nucleus *species = nucleus_from_name(name);
-    char labels[128] = "";
+    char labels[256] = "";
     for (int k = 0, count = p_shell_states(test_context(), species, species->twice_j, states);
          k < count; k++)
         snprintf(labels + strlen(labels), sizeof labels - strlen(labels), " %s", states[k].label);
@@ -220,9 +222,11 @@ static void ground_states_have_their_ls_terms(void)
     expect_components("6He", "1S[2] 3P[11]");
     expect_components("6Li", "3S[2] 3D[2] 1P[11]");
     expect_components("7Li", "2P[3] 2P[21] 4P[21] 2D[21] 4D[21]");
-    expect_components("8Be", "1S[4] 3P[31]");
-    expect_components("10B", "3D[42] 3D[42] 3F[42] 3G[42] 1F[411+33] 1F[411+33]");
-    expect_components("12C", "1S[44] 3P[431]");
+    expect_components("8Be", "1S[4] 3P[31] 1S[22] 5D[22] 3P[211]");
+    expect_components("8He", "1S[22] 3P[211]");
+    expect_components(
+        "10B", "3D[42] 3D[42] 3F[42] 3G[42] 1F[411+33] 1F[411+33] 5P[321] 3D[321] 5D[321] 7S[222]");
+    expect_components("12C", "1S[44] 3P[431] 1S[422] 5D[422] 3P[332]");
 }
 
 int main(int argc, char **argv)
@@ -230,7 +234,10 @@ int main(int argc, char **argv)
     stream = random_stream_open(test_context(), 11, 0);
     for (int k = 1; k < argc; k++)
         add_case(*nucleus_from_name(argv[k]), true);
-    for (const nucleus *species = nuclei; argc == 1 && species->nucleons <= 8; species++) {
+    static const char *const usual[] = {"2H",  "3H",  "3He", "4He", "5He", "6He",
+                                        "6Li", "7Li", "7B",  "8He", "8Be"};
+    for (size_t k = 0; argc == 1 && k < sizeof usual / sizeof *usual; k++) {
+        const nucleus *species = nucleus_from_name(usual[k]);
         add_case(*species, true);
         if (species->nucleons <= 6)
             add_case(*species, false);
