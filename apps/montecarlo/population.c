@@ -65,7 +65,7 @@ mc_population *mc_population_create(mc_session *session, const char *name, const
         *population = (mc_population){
             .next = session->populations, .session = session, .model = *model, .stride = stride};
         session->populations = population;
-        snprintf(population->name, sizeof population->name, "%s", name);
+        snprintf(population->name, sizeof population->name, "%s%s", session->scope, name);
         prepare(population, layout);
     }
     if (!mc_session_agree(session) || !population)

@@ -40,11 +40,19 @@ static problem nucleus_called(const char *name, bool good_isospin)
     return self;
 }
 
-typedef enum { ARITHMETIC, ONE_BODY, PAIRS, TRIPLES, STRUCTURES, OPERATIONS } operation;
+typedef enum {
+    ARITHMETIC,
+    ONE_BODY,
+    PAIRS,
+    TRIPLES,
+    STRUCTURES,
+    TURNED_STRUCTURES,
+    OPERATIONS
+} operation;
 
 typedef struct {
     pair_operator factors[MOST_PAIRS];
-    pion_operator pions[MOST_PAIRS];
+    pion_matrices pions[MOST_PAIRS];
     pair_frame frame;
     simd_real scales[2];
 } random_inputs;
@@ -53,14 +61,13 @@ typedef struct {
 static void perform(const workspace *work, operation which, const random_inputs *in,
                     const pair_order *order, simd_real *sums)
 {
-    const pair_states states = {
-        work->space->pair_count / 3, DERIVATIVE_STATES, work->backward, work->trial,
-        work->derivatives,           work->bra};
+    pair_states states = {work->space->pair_count / 3, TETRAHEDRON, work->backward, work->trial,
+                          work->derivatives,           work->bra};
     switch (which) {
     case ARITHMETIC:
         state_scale(work, in->scales[0], work->bra, work->forward);
         state_add(work, in->scales[1], work->trial, work->forward);
-        state_differentiate(work, work->bra, work->trial, work->forward, 0.5);
+        state_add(work, in->scales[1], work->forward, work->bra);
         sums[0] = state_overlap(work, work->bra, work->forward);
         sums[1] = state_proton_overlap(work, work->bra, 1, work->trial);
         break;
@@ -77,19 +84,19 @@ static void perform(const workspace *work, operation which, const random_inputs 
     default:
         state_copy(work, work->bra, work->backward);
         for (int k = 0; k < DERIVATIVE_STATES; k++) {
-            state_scale(work, in->frame.factors[0][k], work->bra,
-                        work->derivatives + k * work->size);
-            state_add(work, in->frame.factors[1][k], work->trial,
-                      work->derivatives + k * work->size);
+            amplitude *displaced = work->derivatives + k * work->size;
+            state_scale(work, in->frame.factors[0][k], work->bra, displaced);
+            state_add(work, in->frame.factors[1][k], work->trial, displaced);
         }
+        states.points = which == TURNED_STRUCTURES ? PENTAGON : TETRAHEDRON;
         state_pair_structures(work, &states, &in->frame, sums);
     }
 }
 
 static void compare_operation(const workspace sides[2], operation which)
 {
-    static const char *const names[] = {"arithmetic", "one-body part", "pair operators",
-                                        "triple operators", "a pair's energy"};
+    static const char *const names[] = {"arithmetic",       "one-body part",    "pair operators",
+                                        "triple operators", "a nucleon's pair", "a sampled pair"};
     const basis *space = sides->space;
     const size_t orbital_bytes =
         (size_t)sides->nuclear->shell->partition_count * sizeof(partition_orbitals);
@@ -97,7 +104,6 @@ static void compare_operation(const workspace sides[2], operation which)
     simd_real sums[2][POTENTIAL_COLUMNS] = {0};
     random_inputs inputs;
     randomise(&inputs, sizeof inputs);
-    inputs.frame.r_fm += 1;
     randomise(sides->own->states, 2 * state_bytes(space));
     randomise(sides->orbitals, orbital_bytes);
     memcpy(sides[1].orbitals, sides->orbitals, orbital_bytes);
@@ -112,7 +118,7 @@ static void compare_operation(const workspace sides[2], operation which)
              names[which]);
     check_close(line, (double *)sides[1].own->states, (double *)sides->own->states,
                 2 * state_bytes(space) / sizeof(double), 1e-10);
-    if (which == ARITHMETIC || which == STRUCTURES)
+    if (which == ARITHMETIC || which >= STRUCTURES)
         check_close("  and overlaps", (double *)sums[1], (double *)sums[0],
                     (size_t)POTENTIAL_COLUMNS * SIMD_LANES, 1e-10);
 }
@@ -166,9 +172,9 @@ static void run_job(void *argument)
         else if (job->which == TRIPLES)
             gpu->two_pion(&store, job->inputs, 1, first, second);
         else
-            gpu->pair_structures(
-                &store, &(pair_states){6 * call, DERIVATIVE_STATES, first, second, rest, NULL},
-                job->inputs, sums);
+            gpu->pair_structures(&store,
+                                 &(pair_states){6 * call, TETRAHEDRON, first, second, rest, NULL},
+                                 job->inputs, sums);
     gpu->read(&store, NULL, NULL, 0);
 }
 

@@ -20,7 +20,7 @@ enum {
     OPERATOR_VALUES = 20,
     PION_VALUES = 33,
     ORBITAL_VALUES = 1 + 3 * MOST_P_NUCLEONS,
-    FRAME_VALUES = 26,
+    FRAME_VALUES = 32,
     OVERLAP_VALUES = 32
 };
 
@@ -75,13 +75,12 @@ typedef struct {
     const basis *space;
     int lanes, proton;
     const double *first, *second, *factor;
-    double *out, *other_out, step;
+    double *out;
 } state_arguments;
 
 /* Threads are (amplitude, lane). */
-GPU_DECLARE_KERNEL(nuclear_combine);       /* out = first + factor second */
-GPU_DECLARE_KERNEL(nuclear_differentiate); /* of out and other_out, about first */
-GPU_DECLARE_KERNEL(nuclear_overlap);       /* any count of blocks; out is [block][lane] */
+GPU_DECLARE_KERNEL(nuclear_combine); /* out = first + factor second */
+GPU_DECLARE_KERNEL(nuclear_overlap); /* any count of blocks; out is [block][lane] */
 
 typedef struct {
     const basis *space;

@@ -42,20 +42,6 @@ GPU_KERNEL(nuclear_combine, state_arguments, NUCLEAR_THREADS)
                             lane_get<amplitude>(own_lane(in.second, in.lanes), k)));
 }
 
-GPU_KERNEL(nuclear_differentiate, state_arguments, NUCLEAR_THREADS)
-{
-    const state_arguments &in = arguments;
-    const int k = amplitude_of_thread(in.lanes);
-    if (k >= in.space->size)
-        return;
-    const lane_array first = own_lane(in.out, in.lanes), second = own_lane(in.other_out, in.lanes);
-    amplitude ahead = lane_get<amplitude>(first, k), behind = lane_get<amplitude>(second, k);
-    differentiate_amplitude(&ahead, &behind, lane_get<amplitude>(own_lane(in.first, in.lanes), k),
-                            in.step);
-    lane_put(first, k, ahead);
-    lane_put(second, k, behind);
-}
-
 GPU_KERNEL(nuclear_overlap, state_arguments, NUCLEAR_THREADS)
 {
     __shared__ double of_thread[NUCLEAR_THREADS];
@@ -128,18 +114,18 @@ GPU_KERNEL(nuclear_gather, one_body_arguments, NUCLEAR_THREADS)
 GPU_FUNCTION void find_images(const structure_arguments &in, const pair_frame &frame,
                               const quartet_place &at, int lane, int t, structure_images *images)
 {
-    const lane_array derivatives = lane_of(in.states.derivatives, in.lanes, lane);
-    spin_part re[DERIVATIVE_STATES] = {}, im[DERIVATIVE_STATES] = {};
+    const lane_array displaced = lane_of(in.states.displaced, in.lanes, lane);
+    spin_part re[PENTAGON] = {}, im[PENTAGON] = {};
 #pragma unroll
-    for (int k = 0; k < DERIVATIVE_STATES; k++)
-        if (k < in.states.derivative_count) {
-            const quartet q = lane_load_quartet(at, lane_state(derivatives, in.space, k), t);
+    for (int k = 0; k < PENTAGON; k++)
+        if (k < in.states.points) {
+            const quartet q = lane_load_quartet(at, lane_state(displaced, in.space, k), t);
             re[k] = q.re;
             im[k] = q.im;
         }
     const quartet psi = lane_load_quartet(at, lane_of(in.states.ket, in.lanes, lane), t);
-    apply_structures(&frame, psi.re, re, images->re);
-    apply_structures(&frame, psi.im, im, images->im);
+    apply_structures(in.states.points, &frame, psi.re, re, images->re);
+    apply_structures(in.states.points, &frame, psi.im, im, images->im);
 }
 
 GPU_KERNEL(nuclear_structures, structure_arguments, NUCLEAR_THREADS)
@@ -157,13 +143,13 @@ GPU_KERNEL(nuclear_structures, structure_arguments, NUCLEAR_THREADS)
         bra[t] = lane_load_quartet(at, lane_of(in.states.bra, in.lanes, lane), t);
     __syncthreads();
     for (int t = threadIdx.x; t < states; t += blockDim.x) {
-        structure_images images;
+        structure_images images = {};
         find_images(in, frame, at, lane, t, &images);
-        add_overlaps(pair, bra, t, &images, overlaps);
+        add_overlaps(in.states.points, in.space, pair, bra, t, &images, overlaps);
         if (in.states.applied) {
             lane_store_quartet(at, lane_of(in.states.applied, in.lanes, lane), t,
-                               combine_images(&images, frame.factors[0]), true);
-            exchange[t] = combine_images(&images, frame.factors[1]);
+                               combine_images(in.states.points, &images, frame.factors[0]), true);
+            exchange[t] = combine_images(in.states.points, &images, frame.factors[1]);
         }
     }
     __syncthreads();

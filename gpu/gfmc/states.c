@@ -184,15 +184,6 @@ static void queue_combine(const state_store *store, const void *addend, const do
                     (state_arguments){.first = addend, .second = in, .factor = sent, .out = out});
 }
 
-static void queue_differentiate(const state_store *store, void *ahead, void *behind,
-                                const void *middle, double step)
-{
-    gpu_states *self = store->device;
-    launch_on_state(
-        self, &nuclear_differentiate, shape_of_state(self),
-        (state_arguments){.first = middle, .out = ahead, .other_out = behind, .step = step});
-}
-
 static void queue_overlap(const state_store *store, const void *bra, int proton, const void *ket,
                           double *result)
 {
@@ -304,7 +295,6 @@ const state_backend gpu_state_backend = {
     .read = queue_read,
     .clear = queue_clear,
     .combine = queue_combine,
-    .differentiate = queue_differentiate,
     .overlap = queue_overlap,
     .one_body = queue_one_body,
     .multiply = queue_multiply,

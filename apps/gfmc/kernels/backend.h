@@ -10,9 +10,9 @@
 
 /* A pair's piece of the energy. The states are a workspace's. */
 typedef struct {
-    int pair, derivative_count;
-    const void *bra, *ket, *derivatives;
-    void *applied; /* unless NULL, it gains the piece times the ket */
+    int pair, points;
+    const void *bra, *ket, *displaced; /* the last is the ket at each point */
+    void *applied;                     /* unless NULL, it gains the piece times the ket */
 } pair_states;
 
 enum { NO_NUCLEON = -1 };
@@ -43,10 +43,6 @@ struct state_backend {
     /* out = addend + factor in; the addend is `out` or NULL. */
     void (*combine)(const state_store *store, const void *addend, const double *factor,
                     const void *in, void *out);
-
-    /* Turns the values one step ahead and one behind into the first and second derivatives. */
-    void (*differentiate)(const state_store *store, void *ahead, void *behind, const void *middle,
-                          double step);
 
     /* The real part of the inner product. Unless `proton` is NO_NUCLEON, only the share in which
      * that nucleon is one. */

@@ -1,4 +1,5 @@
-/* The trial function and two pieces of the energy at fixed positions, to compare devices by. */
+/* The trial function and each kind of piece of the energy at fixed positions, to compare devices
+ * by. */
 #include "gfmc/kernels/hamiltonian.h"
 #include "gfmc/kernels/states.h"
 
@@ -16,13 +17,14 @@ void KERNEL(probe_states)(const workplace *where, bool with_energy, device_probe
     if (!with_energy)
         return;
     simd_store(result->values[PROBE_PROTON], state_proton_overlap(&work, bra, 0, bra));
-    piece_result triples, pair;
+    piece_result piece;
+    const int last = problem_pieces(where->nuclear) - 1;
+    sample->draw = simd_splat(0.5);
     state_copy(&work, bra, bra + work.size);
-    hamiltonian_piece(&work, trial, sample, work.space->pair_count, &triples, NULL);
-    simd_store(result->values[PROBE_TWO_PION], triples.terms[TERM_TWO_PION]);
-    hamiltonian_piece(&work, trial, sample, 0, &pair, NULL);
-    simd_real energy = {0};
-    for (int term = 0; term < TERM_PERTURBATION; term++)
-        energy += pair.terms[term];
-    simd_store(result->values[PROBE_PAIR_ENERGY], energy);
+    hamiltonian_piece(&work, trial, sample, last, &piece, NULL);
+    simd_store(result->values[PROBE_TWO_PION], piece.terms[TERM_TWO_PION]);
+    hamiltonian_piece(&work, trial, sample, 0, &piece, NULL);
+    simd_real energy = piece.terms[TERM_STATIC] + piece.terms[TERM_SPIN_ORBIT];
+    hamiltonian_piece(&work, trial, sample, last - 1, &piece, NULL);
+    simd_store(result->values[PROBE_PAIR_ENERGY], energy + piece.terms[TERM_QUADRATIC]);
 }

@@ -7,23 +7,22 @@
 /* Real parts of matrix elements. */
 typedef struct {
     simd_real terms[TERM_COUNT];
-    simd_real triples;                 /* the sum of T^2 T^2, which multiplies Urbana's U */
-    simd_real channels[PAIR_CHANNELS]; /* the projectors of a pair */
+    simd_real triples;                                /* the shape of the three-nucleon repulsion */
+    simd_real channels[MOST_NUCLEONS][PAIR_CHANNELS]; /* the projectors of a nucleon's pairs */
 } piece_result;
 
 /* The part of the overlap in which a pair is in that channel. */
 static inline simd_real pair_channel_overlap(const basis *space, const piece_result *pieces,
                                              int pair, pair_channel channel)
 {
-    (void)space;
-    return pieces[pair].channels[channel];
+    return pieces[space->pairs[pair].first].channels[space->pairs[pair].second][channel];
 }
 
 #define hamiltonian_piece KERNEL(hamiltonian_piece)
 
-/* Piece p < pair_count is that pair's potential and its share of the kinetic energy; the last is
- * the three-nucleon force. Unless `applied` is NULL, it gains the piece times the trial function,
- * with the charge dependence averaged. */
+/* The first pieces are the nucleons', with their kinetic energy and half of their pairs' potential.
+ * Then come the sampled pairs, and last the three-nucleon force. Unless `applied` is NULL, it gains
+ * the piece times the trial function, with the charge dependence averaged. */
 void hamiltonian_piece(const workspace *work, const trial_function *trial, const packet *sample,
                        int piece, piece_result *result, amplitude *applied);
 

@@ -24,14 +24,6 @@ void packet_combine(const state_store *store, const void *addend, const double *
             sum[k] = amplitude_times(times, term[k]);
 }
 
-static void differentiate(const state_store *store, void *ahead, void *behind, const void *middle,
-                          double step)
-{
-    for (int k = 0, size = store->size; k < size; k++)
-        differentiate_amplitude((amplitude *)ahead + k, (amplitude *)behind + k,
-                                ((const amplitude *)middle)[k], step);
-}
-
 static simd_real proton_overlap(const basis *space, const amplitude *bra, int nucleon,
                                 const amplitude *ket)
 {
@@ -88,7 +80,6 @@ static void structures(const state_store *store, const pair_states *states, cons
 const state_backend packet_backend = {
     .clear = clear,
     .combine = packet_combine,
-    .differentiate = differentiate,
     .overlap = overlap,
     .one_body = one_body,
     .multiply = multiply,

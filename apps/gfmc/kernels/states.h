@@ -56,12 +56,6 @@ static inline simd_real state_overlap(const workspace *work, const amplitude *br
     return state_proton_overlap(work, bra, NO_NUCLEON, ket);
 }
 
-static inline void state_differentiate(const workspace *work, amplitude *ahead, amplitude *behind,
-                                       const amplitude *middle, double step)
-{
-    work->store.backend->differentiate(&work->store, ahead, behind, middle, step);
-}
-
 /* From work->orbitals. */
 static inline void state_set_one_body(const workspace *work, const shell_mixture *mixture,
                                       amplitude *phi)

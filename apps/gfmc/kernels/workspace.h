@@ -13,6 +13,7 @@
 typedef struct {
     pair_order order;
     vector3 positions[MOST_NUCLEONS];
+    simd_real draw;     /* from 0 to 1; it chooses the sampled pairs */
     amplitude states[]; /* the bra, then the trial function at `order` */
 } packet;
 

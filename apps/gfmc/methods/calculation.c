@@ -35,10 +35,10 @@ mc_status warm_up_positions(const walk *walkers, const request *asked, const mc_
     return status;
 }
 
-static void over_norm(void *result, const double *sums, double *values)
+static void find_means(const request *asked, const mc_result *sums, mc_estimate *means)
 {
-    for (size_t k = 0; k < ((const outcome *)result)->sum_count; k++)
-        values[k] = sums[k] / sums[MC_NORM];
+    const mc_function function = measured_means(&asked->species);
+    mc_result_function(sums, &function, means);
 }
 
 static void perturbation(void *context, const double *sums, double *values)
@@ -83,10 +83,9 @@ static mc_status sample(mc_session *session, const request *asked, mc_population
     const mc_status status = passes ? mc_projection_run(passes, &goal) : MC_FAILED;
     if (status == MC_FAILED)
         return status;
-    const mc_result *sums = mc_projection_result(passes);
+    const mc_result *sums = result->variational_sums = mc_projection_result(passes);
     result->variational_sets = mc_result_sets(sums);
-    mc_result_function(sums, &(mc_function){over_norm, result, result->sum_count},
-                       result->variational);
+    find_means(asked, sums, result->variational);
     if (projects)
         return status;
     for (size_t k = 0; k < result->sum_count; k++)
@@ -181,9 +180,9 @@ static mc_status project(adlb_context *context, const request *asked, paths walk
     const mc_status status = mc_projection_run(walked.passes, &goal);
     if (status == MC_FAILED)
         return status;
-    const mc_result *sums = mc_projection_result(walked.passes);
+    const mc_result *sums = result->mixed_sums = mc_projection_result(walked.passes);
 
-    mc_result_function(sums, &(mc_function){over_norm, result, result->sum_count}, result->mixed);
+    find_means(asked, sums, result->mixed);
     for (size_t k = 0; k < result->sum_count; k++) {
         const mc_estimate mixed = result->mixed[k];
         result->best[k] =
@@ -204,7 +203,7 @@ mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result
     const mc_model model = walk_variational_model(walkers);
     const mc_estimate unknown = {NAN, NAN, false};
     mc_population *positions;
-    *result = (outcome){unknown, .sum_count = walkers->sum_count};
+    *result = (outcome){unknown, .sum_count = measured_means(&asked->species).count};
     result->variational = memory_allocate(walkers->context, 3 * result->sum_count, sizeof unknown);
     if (!result->variational)
         return MC_FAILED;

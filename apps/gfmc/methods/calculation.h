@@ -9,13 +9,16 @@
 /* With AV18, VMC gives <H - H'> to this share of the error that GFMC aims at. */
 #define PERTURBATION_SHARE (1.0 / 3)
 
-/* The arrays are by sum, each over the norm. Whatever is not yet measured is NaN. */
+/* The arrays hold measured_means. Whatever is not yet measured is NaN. */
 typedef struct {
     mc_estimate energy;
     size_t sum_count;
     mc_estimate *variational, *mixed;
     mc_estimate *best; /* variational, or in GFMC twice the mixed less that */
     uint64_t samples;  /* measured positions in VMC, or paths in GFMC */
+
+    /* The session's, while it lasts; NULL until then. */
+    const mc_result *variational_sums, *mixed_sums;
 
     /* What the energy's reliability is judged by. */
     mc_sets variational_sets, families;

@@ -51,7 +51,7 @@ double stretch_seconds(const phase *kind, step_seconds step)
 /* Of a packet, as are the next two. */
 static double energy_seconds(const forecast *self)
 {
-    return self->nuclear->space->pair_count * self->costs.pair_piece + self->costs.triples_piece;
+    return (problem_pieces(self->nuclear) - 1) * self->costs.piece + self->costs.triples_piece;
 }
 
 static double whole_seconds(const forecast *self, const phase *kind)
@@ -84,9 +84,9 @@ static double wall_seconds(const forecast *self, double cores)
     const splitting splits = splitting_on(self->asked, self->nuclear, cores, 1);
     const double share = unit_count(self) / cores;
     const double strand_rounds = ceil(share * strands_of_unit(self->asked, self->nuclear));
-    const int pairs = self->nuclear->space->pair_count;
+    const int pieces = problem_pieces(self->nuclear) - 1;
     const double energy = splits.energies && !self->costs.on_gpu
-                              ? ceil(share * pairs) / pairs * energy_seconds(self)
+                              ? ceil(share * pieces) / pieces * energy_seconds(self)
                               : ceil(share) * energy_seconds(self);
     double seconds = 0;
     for (const phase *kind = self->phases; kind < self->phases + PHASES; kind++)
@@ -105,7 +105,7 @@ static double core_seconds(const forecast *self)
 static double usable_cores(const forecast *self)
 {
     double usable = unit_count(self);
-    for (int times = 2; times <= MOST_PAIRS; times *= 2) {
+    for (int times = 2; times <= problem_pieces(self->nuclear); times *= 2) {
         const double cores = times * unit_count(self);
         if (core_seconds(self) >= LEAST_EFFICIENCY * cores * wall_seconds(self, cores))
             usable = cores;

@@ -157,8 +157,11 @@ packet_costs find_costs(adlb_context *context, const request *asked, const probl
     }
     costs.on_gpu = self.on_gpu = where.device;
     costs.packet = time_steps(&self, self.unit.count, 3);
-    costs.pair_piece = time_piece(&self, where.memory, nuclear->space->pair_count / 2);
-    costs.triples_piece = time_piece(&self, where.memory, nuclear->space->pair_count);
+    const int nucleons = nuclear->species.nucleons, pairs = nuclear->sampled_pairs;
+    costs.piece = (nucleons * time_piece(&self, where.memory, nucleons / 2) +
+                   (pairs ? pairs * time_piece(&self, where.memory, nucleons) : 0)) /
+                  (nucleons + pairs);
+    costs.triples_piece = time_piece(&self, where.memory, nucleons + pairs);
 
     /* The strand of a single walker needs no pool. */
     self.walkers.splits_stretches = KERNEL_BEST(sizes_of_packet)(nuclear).has_lone_states;

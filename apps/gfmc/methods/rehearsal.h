@@ -24,7 +24,7 @@ typedef struct {
 /* Seconds of one core, or of one core with its GPU. */
 typedef struct {
     step_seconds packet, strand; /* the second is zero where there are no strands */
-    double pair_piece, triples_piece;
+    double piece, triples_piece; /* the first is the mean of all the others */
     bool on_gpu;
 } packet_costs;
 

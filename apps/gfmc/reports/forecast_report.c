@@ -36,15 +36,15 @@ static json_t *forecast_as_json(adlb_context *context, const forecast *self, dou
         asked->engine.target_error, "energy_spread", self->spread.energy_mev, "samples",
         self->samples, "core_hours", self->core_seconds / 3600, "usable_cores", (json_int_t)cores,
         "hours_on_usable_cores", self->wall_seconds / 3600, "sample_seconds", self->sample_seconds);
-    json_t *details = json_pack(
-        "{sf sf sf sf si si sf sf sI sI so ss}", "energy_seconds",
-        self->energy_seconds / self->sizes.lanes, "step_seconds",
-        costs->packet.imaginary_time / self->sizes.lanes, "unsplit_seconds", unsplit,
-        "set_up_seconds", set_up_seconds, "packet_walkers", self->sizes.lanes, "pieces",
-        self->nuclear->space->pair_count + 1, "piece_seconds", costs->pair_piece, "triples_seconds",
-        costs->triples_piece, "common_bytes", (json_int_t)self->sizes.packet_bytes, "answer_bytes",
-        (json_int_t)self->sizes.answer_bytes, "phases", phases_to_json(context, self), "device",
-        costs->on_gpu ? "gpu" : "cpu");
+    json_t *details =
+        json_pack("{sf sf sf sf si si sf sf sI sI so ss}", "energy_seconds",
+                  self->energy_seconds / self->sizes.lanes, "step_seconds",
+                  costs->packet.imaginary_time / self->sizes.lanes, "unsplit_seconds", unsplit,
+                  "set_up_seconds", set_up_seconds, "packet_walkers", self->sizes.lanes, "pieces",
+                  problem_pieces(self->nuclear), "piece_seconds", costs->piece, "triples_seconds",
+                  costs->triples_piece, "common_bytes", (json_int_t)self->sizes.packet_bytes,
+                  "answer_bytes", (json_int_t)self->sizes.answer_bytes, "phases",
+                  phases_to_json(context, self), "device", costs->on_gpu ? "gpu" : "cpu");
     if (json_object_update_new(result, details) != 0)
         context_fail(context, "the result holds a value that JSON cannot carry");
     return result;

@@ -10,15 +10,8 @@ const char *const energy_term_names[TERM_COUNT] = {
 
 typedef double channel_factors[PAIR_CHANNELS][PAIR_STRUCTURES];
 
-/* The kinetic energy is a sum over pairs: for a function that is invariant under translation,
- * sum_i laplacian_i = (4 / A) sum laplacian_pair, and with weights tau_z,i a pair has the weight
- * tau_z + tau_z' - (Z - N) / A. */
-static void find_factors(const problem *self, const force *source, force_parts parts, double r,
-                         channel_factors factors)
+static void find_factors(const force *source, force_parts parts, double r, channel_factors factors)
 {
-    static const double pair_charge[PAIR_CHANNELS] = {[PAIR_PP] = 2, [PAIR_NN] = -2};
-    const double nucleons = self->species.nucleons;
-    const double excess = (2 * self->species.protons - nucleons) / nucleons;
     channel_potential v[PAIR_CHANNELS];
     force_channels(source, parts, r, v);
     for (int c = 0; c < PAIR_CHANNELS; c++) {
@@ -30,12 +23,6 @@ static void find_factors(const problem *self, const force *source, force_parts p
         on[ON_L2_SINGLET] = v[c].l2[0];
         on[ON_L2_TRIPLET] = v[c].l2[1];
         on[ON_SPIN_ORBIT_SQUARED] = v[c].ls2;
-        on[ON_LAPLACIAN] = 0;
-        if (parts & PART_CHARGE_INDEPENDENT)
-            on[ON_LAPLACIAN] -= 2 / nucleons * source->pair->hbar2_over_mass;
-        if (parts & PART_CHARGE_DEPENDENT)
-            on[ON_LAPLACIAN] +=
-                4 / nucleons * source->pair->mass_splitting * (pair_charge[c] - excess);
     }
 }
 
@@ -43,7 +30,7 @@ static void find_factors(const problem *self, const force *source, force_parts p
 static void find_propagated(const problem *self, double r, channel_factors factors)
 {
     const force propagated = force_for_propagation(&self->hamiltonian);
-    find_factors(self, &propagated, PART_ALL, r, factors);
+    find_factors(&propagated, PART_ALL, r, factors);
     for (int k = 0; k < PAIR_STRUCTURES; k++) {
         double mean = 0;
         for (int c = PAIR_NP; c < PAIR_CHANNELS; c++)
@@ -52,24 +39,66 @@ static void find_propagated(const problem *self, double r, channel_factors facto
     }
 }
 
-typedef struct {
-    const problem *nuclear;
-    int table;
-} table_choice;
-
-static void sample_potential(const void *argument, int knot, double r, double *values)
+/* What the sampled pairs give: zero without quadratic terms. */
+static void find_sampled(const problem *self, double r, channel_factors factors)
 {
-    static const force_parts parts[POTENTIAL_TABLES] = {
-        PART_CHARGE_INDEPENDENT, PART_CHARGE_DEPENDENT, PART_ELECTROMAGNETIC, PART_ALL};
-    const table_choice *choice = argument;
-    channel_factors factors, propagated = {{0}};
-    (void)knot;
-    find_factors(choice->nuclear, &choice->nuclear->hamiltonian, parts[choice->table], r, factors);
-    if (choice->table == TABLE_PERTURBATION)
-        find_propagated(choice->nuclear, r, propagated);
+    const force reprojected = force_has_quadratic_terms(&self->hamiltonian)
+                                  ? force_for_propagation(&self->hamiltonian)
+                                  : self->hamiltonian;
+    channel_factors simpler;
+    find_factors(&self->hamiltonian, PART_CHARGE_INDEPENDENT, r, factors);
+    find_factors(&reprojected, PART_CHARGE_INDEPENDENT, r, simpler);
     for (int c = 0; c < PAIR_CHANNELS; c++)
         for (int k = 0; k < PAIR_STRUCTURES; k++)
-            values[c * PAIR_STRUCTURES + k] = r * (factors[c][k] - propagated[c][k]);
+            factors[c][k] -= simpler[c][k];
+}
+
+static void add_columns(double factor, channel_factors factors, int structures, double *values)
+{
+    for (int k = 0; k < structures; k++)
+        for (int c = 0; c < PAIR_CHANNELS; c++)
+            values[k * PAIR_CHANNELS + c] += factor * factors[c][k];
+}
+
+static void sample_linear(const void *argument, int knot, double r, double *values)
+{
+    static const force_parts parts[] = {PART_CHARGE_INDEPENDENT, PART_CHARGE_DEPENDENT,
+                                        PART_ELECTROMAGNETIC};
+    const problem *self = argument;
+    double *perturbation = values + TABLE_PERTURBATION * LINEAR_COLUMNS;
+    channel_factors factors;
+    (void)knot;
+    for (int table = TABLE_STRONG; table <= TABLE_ELECTROMAGNETIC; table++) {
+        find_factors(&self->hamiltonian, parts[table], r, factors);
+        add_columns(r, factors, LINEAR_STRUCTURES, values + table * LINEAR_COLUMNS);
+        add_columns(r, factors, LINEAR_STRUCTURES, perturbation);
+    }
+    find_propagated(self, r, factors);
+    add_columns(-r, factors, LINEAR_STRUCTURES, perturbation);
+    find_sampled(self, r, factors);
+    add_columns(-r, factors, LINEAR_STRUCTURES, perturbation);
+    add_columns(-r, factors, LINEAR_STRUCTURES, values + TABLE_REPROJECTION * LINEAR_COLUMNS);
+}
+
+static void sample_quadratic(const void *self, int knot, double r, double *values)
+{
+    channel_factors factors;
+    (void)knot;
+    find_sampled(self, r, factors);
+    add_columns(r, factors, PAIR_STRUCTURES, values);
+}
+
+static void sample_strength(const void *self, int knot, double r, double *values)
+{
+    channel_factors factors;
+    double squares = 0;
+    (void)knot;
+    find_sampled(self, r, factors);
+    for (int c = PAIR_T0; c <= PAIR_NP; c++)
+        for (int k = LINEAR_STRUCTURES; k < PAIR_STRUCTURES; k++)
+            squares += factors[c][k] * factors[c][k];
+    const double strength = sqrt(squares) * r * r;
+    values[0] = strength / (strength + 1e6);
 }
 
 static void share_channels(problem *self)
@@ -91,9 +120,15 @@ static bool tabulate(adlb_context *context, problem *self, const trial_parameter
         return context_fail(context, "these parameters give no trial function: the mixture is "
                                      "empty, or a radial equation has no solution");
     share_channels(self);
-    for (int table = 0; table < POTENTIAL_TABLES; table++)
-        self->potential[table] = radial_table_create(context, POTENTIAL_COLUMNS, sample_potential,
-                                                     &(table_choice){self, table});
+    self->linear =
+        radial_table_create(context, LINEAR_TABLES * LINEAR_COLUMNS, sample_linear, self);
+    if (force_has_quadratic_terms(&self->hamiltonian)) {
+        /* So many add about a fifth to the variance of the energy, and a third to its cost. */
+        self->sampled_pairs =
+            (int)fmin(self->space->pair_count, 2 + floor(self->species.nucleons / 4.0));
+        self->quadratic = radial_table_create(context, POTENTIAL_COLUMNS, sample_quadratic, self);
+        self->quadratic_strength = radial_table_create(context, 1, sample_strength, self);
+    }
     self->shapes = triple_shapes_create(context, &self->hamiltonian);
     return context_ok(context);
 }
@@ -121,8 +156,9 @@ void problem_destroy(problem *self)
     if (!self)
         return;
     trial_function_destroy(&self->trial);
-    for (int table = 0; table < POTENTIAL_TABLES; table++)
-        radial_table_destroy(&self->potential[table]);
+    radial_table_destroy(&self->linear);
+    radial_table_destroy(&self->quadratic);
+    radial_table_destroy(&self->quadratic_strength);
     radial_table_destroy(&self->shapes);
     radial_table_destroy(&self->step);
     shell_model_destroy(self->shell);

@@ -22,8 +22,9 @@ typedef enum {
 
 extern const char *const energy_term_names[TERM_COUNT];
 
-/* In each pair_channel, the Hamiltonian of a pair is a sum of these. The first three are
- * projectors: on the spin singlet, and on the triplet with projection +-1 and 0 along the axis. */
+/* In each pair_channel, the potential of a pair is a sum of these. The first three are
+ * projectors: on the spin singlet, and on the triplet with projection +-1 and 0 along the axis.
+ * A table has r times their factors, so that 1 / r is smooth too, by structure and then channel. */
 enum {
     ON_SINGLET,
     ON_TRANSVERSE,
@@ -32,20 +33,25 @@ enum {
     ON_L2_SINGLET,
     ON_L2_TRIPLET,
     ON_SPIN_ORBIT_SQUARED,
-    ON_LAPLACIAN,
     PAIR_STRUCTURES,
-    POTENTIAL_COLUMNS = PAIR_CHANNELS * PAIR_STRUCTURES
+    LINEAR_STRUCTURES = ON_L2_SINGLET,
+    LINEAR_COLUMNS = PAIR_CHANNELS * LINEAR_STRUCTURES,
+    POTENTIAL_COLUMNS = 2 * LINEAR_COLUMNS /* with some to spare, to fill the vectors */
 };
 
-/* The parts of a pair's Hamiltonian. A table holds r times the factor of each channel's structures,
- * so that 1 / r is smooth too. */
+/* The parts of the potential that are at most linear in L. */
 enum {
     TABLE_STRONG,
     TABLE_CHARGE_DEPENDENT,
     TABLE_ELECTROMAGNETIC,
-    TABLE_PERTURBATION,
-    POTENTIAL_TABLES
+    TABLE_PERTURBATION, /* H - H', but for what the sampled pairs give */
+    TABLE_REPROJECTION, /* what the propagated force has in place of the quadratic terms */
+    LINEAR_TABLES
 };
+
+/* The energy is in pieces: the nucleons', the sampled pairs' and the three-nucleon force. */
+enum { MOST_SAMPLED_PAIRS = 15, MOST_PIECES = MOST_NUCLEONS + MOST_SAMPLED_PAIRS + 1 };
+#define LEAST_QUADRATIC_STRENGTH 1e-9
 
 /* Columns of the propagator. Two in a row are isospin 0 and 1. */
 enum {
@@ -62,7 +68,13 @@ typedef struct {
     shell_model *shell;
     trial_function trial;
     double channel_share[PAIR_CHANNELS]; /* of the nucleus's pairs of that isospin */
-    radial_table potential[POTENTIAL_TABLES], shapes;
+    radial_table linear, shapes;
+
+    /* Where the force has quadratic terms: its difference from the propagated one, and one column
+     * from 0 to 1 that says how much a pair matters to that. */
+    int sampled_pairs;
+    radial_table quadratic, quadratic_strength;
+
     radial_table step; /* empty until problem_set_time_step */
     double time_step_per_mev;
 } problem;
@@ -72,6 +84,11 @@ typedef struct {
 problem *problem_create(adlb_context *context, const nucleus *species, const force *hamiltonian,
                         const trial_parameters *parameters, bool good_isospin);
 void problem_destroy(problem *self);
+
+static inline int problem_pieces(const problem *self)
+{
+    return self->species.nucleons + self->sampled_pairs + 1;
+}
 
 bool problem_set_time_step(adlb_context *context, problem *self, double time_step_per_mev);
 

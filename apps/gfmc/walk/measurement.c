@@ -18,13 +18,14 @@ lane_sums sums_of_part(const walk *self, const mc_unit *part)
 
 void measure_packet(const walk *self, const workspace *work, simd_real weight, mc_unit *part)
 {
-    piece_result pieces[MOST_PAIRS + 1];
+    piece_result pieces[MOST_PIECES];
     const bool splits = self->pool && (!work->store.device || self->splits_from_gpu);
+    random_uniforms(&part->random, (double *)&work->own->draw, SIMD_LANES);
     if (splits) {
         states_to_own_packet(work, 2);
         split_energy(self, work->own, pieces);
     }
-    for (int piece = 0; !splits && piece <= work->space->pair_count; piece++)
+    for (int piece = 0; !splits && piece < problem_pieces(work->nuclear); piece++)
         hamiltonian_piece(work, &work->nuclear->trial, work->own, piece, &pieces[piece], NULL);
     if (!context_ok(self->context))
         return;
@@ -32,7 +33,10 @@ void measure_packet(const walk *self, const workspace *work, simd_real weight, m
     const simd_real norm = add_energy(work, pieces, weight, &sums);
     measured_packet sample = {work, pieces,        weight,
                               norm, &part->random, .with_momenta = self->measures_momenta};
-    add_observables(&sample, sums);
+    if (self->measure_instead)
+        self->measure_instead(self->subject, &sample, &sums);
+    else
+        add_observables(&sample, sums);
     if (part->family_sums)
         add_to_sum(&sums, MC_UNSIGNED_NORM, lanes_abs(norm));
 }

@@ -115,9 +115,9 @@ static void take_piece(void *taker, const void *answer)
 void split_energy(const walk *self, const void *common, void *answers)
 {
     const packet_sizes sizes = KERNEL_BEST(sizes_of_packet)(self->nuclear);
-    const int count = self->nuclear->space->pair_count + 1;
-    int pieces[MOST_PAIRS + 1];
-    adlb_unit units[MOST_PAIRS + 1];
+    const int count = problem_pieces(self->nuclear);
+    int pieces[MOST_PIECES];
+    adlb_unit units[MOST_PIECES];
     for (int k = 0; k < count; k++) {
         pieces[k] = k;
         units[k] = (adlb_unit){&pieces[k], sizeof *pieces, TYPE_PIECE, PIECE_PRIORITY,

@@ -25,16 +25,17 @@ static void measure_variants(const walk *self, const workspace *work, simd_real 
     const int count = self->variant_count;
     const pair_order order = pair_order_random(work->space, &part->random);
     amplitude *next = bras;
-    piece_result pieces[MOST_PAIRS + 1];
+    piece_result pieces[MOST_PIECES];
     for (int k = 0; k < count && context_ok(self->context); k++, next += work->size) {
         wave_function(work, &self->variants[k], &order, work->own->positions, next);
         add_matrix_row(self, work, bras, next, weight, k, part->sums);
     }
     state_copy(work, bras, work->bra);
+    random_uniforms(&part->random, (double *)&work->own->draw, SIMD_LANES);
     for (int k = 0; k < self->kets && context_ok(self->context); k++) {
         draw_ket(work, &self->variants[k], &part->random);
         state_clear(work, next);
-        for (int piece = 0; piece <= work->space->pair_count; piece++)
+        for (int piece = 0; piece < problem_pieces(work->nuclear); piece++)
             hamiltonian_piece(work, &self->variants[k], work->own, piece, &pieces[piece], next);
         add_matrix_row(self, work, bras, work->trial, weight, count + k, part->sums);
         add_matrix_row(self, work, bras, next, weight, count + self->kets + k, part->sums);

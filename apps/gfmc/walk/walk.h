@@ -28,6 +28,11 @@ typedef struct {
     int release_steps; /* even */
     int tried_paths;   /* of which each walker keeps one; 0 means 1 */
 
+    /* Optional. It is measured in place of the observables, in the sums from SUM_OBSERVED on. */
+    void (*measure_instead)(const void *subject, const struct measured_packet *sample,
+                            const struct lane_sums *sums);
+    const void *subject;
+
     const trial_function *variants;
     int variant_count, kets;
 

@@ -48,7 +48,7 @@ def test_the_cpu_takes_over_from_a_gpu_that_is_too_small():
         ("ADLB_GPU", "none", "there is no GPU"),
         ("ADLB_GPU_MEMORY", "1e5", "too little free memory"),
         ("ADLB_GPU_SKIP", "nuclear_emit:2", "does not agree with the CPU"),
-        ("ADLB_GPU_SKIP", "nuclear_differentiate:1", "does not agree with the CPU"),
+        ("ADLB_GPU_SKIP", "nuclear_structures:3", "does not agree with the CPU"),
         ("ADLB_GPU_SKIP", "nuclear_structures:1", "does not agree with the CPU"),
         ("ADLB_GPU_FAIL", "nuclear_structures:2", "nuclear_structures"),
     ],

@@ -84,18 +84,24 @@ void KERNEL(probe_hamiltonian)(const problem *nuclear, const pair_order *order,
                                const configuration *where, double complex *bra, double *terms)
 {
     bench self;
-    open_bench(&self, nuclear, where, bra);
+    problem unsampled = *nuclear;
+    unsampled.sampled_pairs = nuclear->sampled_pairs ? nuclear->space->pair_count : 0;
+    open_bench(&self, &unsampled, where, bra);
     const workspace *work = &self.work;
     amplitude *applied = work->guest->states;
     work->own->order = *order;
+    work->own->pair_draw = simd_splat(0.5);
     wave_function(work, &nuclear->trial, order, work->own->positions, work->trial);
     state_clear(work, applied);
     memset(terms, 0, TERM_COUNT * sizeof *terms);
-    for (int piece = 0; piece <= work->space->pair_count; piece++) {
-        piece_result result;
-        hamiltonian_piece(work, &nuclear->trial, work->own, piece, &result, applied);
-        for (int term = 0; term < TERM_COUNT; term++)
-            terms[term] += result.terms[term][LANE];
-    }
+    for (int side = 0; side < 2; side++)
+        for (int piece = 0; piece < problem_pieces(&unsampled); piece++) {
+            piece_result result;
+            work->own->side_draw = simd_splat(side);
+            hamiltonian_piece(work, &nuclear->trial, work->own, piece, &result, applied);
+            for (int term = 0; term < TERM_COUNT; term++)
+                terms[term] += result.terms[term][LANE] / 2;
+        }
+    state_scale(work, simd_splat(0.5), applied, applied);
     close_bench(&self, applied, bra);
 }
