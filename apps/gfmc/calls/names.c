@@ -13,6 +13,8 @@ static entry potential_at(size_t index)
     for (size_t k = 0; pair_force_at(k); k++)
         if (index-- == 0)
             return (entry){pair_force_at(k)->name, pair_force_at(k)->help};
+    if (index-- == 0)
+        return (entry){OWN_TRIPLE_NAME, OWN_TRIPLE_HELP};
     const triple_force *triple = triple_force_at(index);
     return triple ? (entry){triple->name, triple->help} : (entry){0};
 }

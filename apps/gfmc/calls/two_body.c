@@ -14,31 +14,31 @@
 #define FARTHEST_FM 1e4
 enum { POLLED_DISTANCES = 1024 };
 
-static_assert(+ADLB_GFMC_OPERATORS == OPERATOR_COUNT &&
+static_assert(+ADLB_GFMC_OPERATORS == ARGONNE_OPERATORS &&
                   +ADLB_GFMC_ELECTROMAGNETIC_TERMS == EM_TERM_COUNT,
               "callers size their arrays by these");
 
 const char *adlb_gfmc_potential_column(bool electromagnetic, size_t index)
 {
-    static const char *const operators[OPERATOR_COUNT] = {"v1",  "v2",  "v3",  "v4",  "v5",  "v6",
-                                                          "v7",  "v8",  "v9",  "v10", "v11", "v12",
-                                                          "v13", "v14", "v15", "v16", "v17", "v18"};
+    static const char *const operators[ARGONNE_OPERATORS] = {
+        "v1",  "v2",  "v3",  "v4",  "v5",  "v6",  "v7",  "v8",  "v9",
+        "v10", "v11", "v12", "v13", "v14", "v15", "v16", "v17", "v18"};
     static const char *const terms[EM_TERM_COUNT] = {"c1_pp", "df_pp", "c2_pp", "vp_pp", "c1_np",
                                                      "ss_pp", "ss_nn", "ss_np", "t_pp",  "t_nn",
                                                      "t_np",  "ls_pp", "ls_nn", "ls_np"};
     if (electromagnetic)
         return index < EM_TERM_COUNT ? terms[index] : NULL;
-    return index < OPERATOR_COUNT ? operators[index] : NULL;
+    return index < ARGONNE_OPERATORS ? operators[index] : NULL;
 }
 
 static bool tabulate(adlb_context *context, const pair_force *pair, bool electromagnetic,
                      const double *r_fm, size_t count, double *row)
 {
-    const int columns = electromagnetic ? EM_TERM_COUNT : OPERATOR_COUNT;
+    const int columns = electromagnetic ? EM_TERM_COUNT : ARGONNE_OPERATORS;
     if (count > 0 && (!r_fm || !row))
         return context_fail(context, "the distances or the values are NULL");
     if (electromagnetic && pair->electromagnetic != argonne_electromagnetic)
-        return context_fail(context, "--electromagnetic needs --potential av18");
+        return context_fail(context, "--electromagnetic needs --potential av18 or nv2-ia");
     for (size_t k = 0; k < count && (k % POLLED_DISTANCES || context_goes_on(context));
          k++, row += columns) {
         if (!(r_fm[k] >= 0 && r_fm[k] <= FARTHEST_FM))
@@ -47,12 +47,13 @@ static bool tabulate(adlb_context *context, const pair_force *pair, bool electro
         if (r_fm[k] == 0 && (electromagnetic || pair->is_infinite_at_origin))
             return context_fail(context, "this potential is infinite at r = 0");
         const double r = fmax(r_fm[k], radial_grid_fm(0, 1));
+        double v_mev[OPERATOR_COUNT];
         if (electromagnetic)
-            pair->electromagnetic(r, row);
+            pair->electromagnetic(r, v_mev);
         else
-            force_operators(pair, r, row);
+            force_operators(pair, r, v_mev);
         for (int column = 0; column < columns; column++)
-            row[column] += 0.0; /* no minus zero */
+            row[column] = v_mev[column] + 0.0; /* no minus zero */
     }
     return context_ok(context);
 }

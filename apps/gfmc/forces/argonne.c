@@ -1,5 +1,7 @@
 #include "gfmc/forces/argonne.h"
 
+#include "gfmc/forces/reprojection.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,8 +10,6 @@
 #define MEAN_PION_PER_FM ((NEUTRAL_PION_MEV + 2 * CHARGED_PION_MEV) / (3 * HBAR_C_MEV_FM))
 #define ELECTRON_MASS_MEV 0.510999
 #define FINE_STRUCTURE (1 / 137.035989)
-#define PROTON_MOMENT 2.7928474
-#define NEUTRON_MOMENT (-1.9130427)
 #define PION_COUPLING 0.075
 #define CUTOFF_PER_FM2 2.1
 #define CORE_RADIUS_FM 0.5
@@ -130,26 +130,10 @@ static channels av18_channels(double r)
     return v;
 }
 
-/* Folds the dropped operators into the kept ones; each step builds on the one before. */
-static void reproject(channels *v, int kept_operators)
-{
-    if (kept_operators <= 8) {
-        v->central[0][0] += 2 * v->l2[0][0];
-        v->central[1][1] += 2 * v->l2[1][1] + 4.0 / 3 * v->ls2[1];
-        v->tensor[1] -= 5.0 / 12 * v->ls2[1];
-        v->ls[1] -= v->ls2[1] / 2;
-        v->ls[0] -= 2 * v->l2[1][0] + 3 * v->ls2[0];
-    }
-    if (kept_operators <= 6)
-        v->central[1][0] -= 0.3 * v->ls[0];
-    if (kept_operators <= 4)
-        v->central[1][0] += 0.8735 * v->tensor[0];
-}
-
-void argonne_operators(int kept_operators, double r_fm, double v_mev[OPERATOR_COUNT])
+static void av18_strong_part(const pair_force *self, double r_fm, double v_mev[OPERATOR_COUNT])
 {
     channels v = av18_channels(r_fm);
-    reproject(&v, kept_operators);
+    (void)self;
     project_spin_isospin(v.central, &v_mev[OP_CENTRAL]);
     project_one(v.tensor[0], v.tensor[1], &v_mev[OP_TENSOR]);
     project_one(v.ls[0], v.ls[1], &v_mev[OP_LS]);
@@ -158,7 +142,21 @@ void argonne_operators(int kept_operators, double r_fm, double v_mev[OPERATOR_CO
     project_one(isotensor_part(v.central_01), isotensor_part(v.central_11), &v_mev[OP_ISOTENSOR]);
     v_mev[OP_ISOTENSOR_TENSOR] = isotensor_part(v.tensor_1);
     v_mev[OP_ISOVECTOR] = (v.central_01.pp - v.central_01.nn) / 4;
-    for (int p = kept_operators; p < OPERATOR_COUNT; p++)
+}
+
+/* AV6' and AV4' keep the deuteron bound by adding to its central force some of what they drop. */
+static void primed_strong_part(const pair_force *self, double r_fm, double v_mev[OPERATOR_COUNT])
+{
+    double central[2][2] = {{0}}, added[4];
+    reprojected_strong_part(self, r_fm, v_mev);
+    if (self->operator_count <= OP_LS)
+        central[1][0] -= 0.3 * (v_mev[OP_LS] - 3 * v_mev[OP_LS_TAU]);
+    if (self->operator_count <= OP_TENSOR)
+        central[1][0] += 0.8735 * (v_mev[OP_TENSOR] - 3 * v_mev[OP_TENSOR_TAU]);
+    project_spin_isospin(central, added);
+    for (int p = 0; p < OP_TENSOR; p++)
+        v_mev[p] += added[p];
+    for (int p = self->operator_count; p < REPROJECTED_OPERATORS; p++)
         v_mev[p] = 0;
 }
 
@@ -213,36 +211,31 @@ void argonne_electromagnetic(double r_fm, double v_mev[EM_TERM_COUNT])
     v_mev[EM_LS_NP] = spin_orbit * neutron * (mp + mn) / (mp * mn);
 }
 
-static void strong_part(const pair_force *self, double r_fm, double v_mev[OPERATOR_COUNT])
-{
-    argonne_operators(self->operator_count, r_fm, v_mev);
-}
-
-static void coulomb_alone(double r_fm, double v_mev[EM_TERM_COUNT])
+void argonne_coulomb(double r_fm, double v_mev[EM_TERM_COUNT])
 {
     argonne_electromagnetic(r_fm, v_mev);
     memset(v_mev + 1, 0, (EM_TERM_COUNT - 1) * sizeof *v_mev);
 }
 
-#define HBAR2_OVER_MASS                                                                            \
-    (HBAR_C_MEV_FM * HBAR_C_MEV_FM * (1 / PROTON_MASS_MEV + 1 / NEUTRON_MASS_MEV) / 2)
+extern const pair_force av18_force;
 
-const pair_force av8p_force = {
-    "av8p",        "Argonne v18 reprojected on 8 operators", 8, strong_part,
-    coulomb_alone, .hbar2_over_mass = HBAR2_OVER_MASS};
-const pair_force av6p_force = {"av6p",        "The same on 6 operators",         6, strong_part,
-                               coulomb_alone, .hbar2_over_mass = HBAR2_OVER_MASS};
-const pair_force av4p_force = {"av4p",        "The same on 4 operators",         4, strong_part,
-                               coulomb_alone, .hbar2_over_mass = HBAR2_OVER_MASS};
+#define PRIMED_FORCE(name, help, operators)                                                        \
+    {                                                                                              \
+        name, help, operators, primed_strong_part, argonne_coulomb, NUCLEON_HBAR2_OVER_MASS,       \
+            .details = &av18_force                                                                 \
+    }
+
+const pair_force av8p_force = PRIMED_FORCE("av8p", "Argonne v18 reprojected on 8 operators", 8);
+const pair_force av6p_force = PRIMED_FORCE("av6p", "The same on 6 operators", 6);
+const pair_force av4p_force = PRIMED_FORCE("av4p", "The same on 4 operators", 4);
 
 const pair_force av18_force = {
     .name = "av18",
     .help = "Argonne v18, with all its electromagnetic terms",
-    .operator_count = OPERATOR_COUNT,
-    .strong = strong_part,
+    .operator_count = ARGONNE_OPERATORS,
+    .strong = av18_strong_part,
     .electromagnetic = argonne_electromagnetic,
-    .hbar2_over_mass = HBAR2_OVER_MASS,
-    .mass_splitting =
-        -HBAR_C_MEV_FM * HBAR_C_MEV_FM * (1 / PROTON_MASS_MEV - 1 / NEUTRON_MASS_MEV) / 4,
+    .hbar2_over_mass = NUCLEON_HBAR2_OVER_MASS,
+    .mass_splitting = NUCLEON_MASS_SPLITTING,
     .propagated = &av8p_force,
 };

@@ -9,13 +9,19 @@
 #define HBAR_C_MEV_FM 197.327053
 #define PROTON_MASS_MEV 938.27231
 #define NEUTRON_MASS_MEV 939.56563
+#define PROTON_MOMENT 2.7928474
+#define NEUTRON_MOMENT (-1.9130427)
+#define NUCLEON_HBAR2_OVER_MASS                                                                    \
+    (HBAR_C_MEV_FM * HBAR_C_MEV_FM * (1 / PROTON_MASS_MEV + 1 / NEUTRON_MASS_MEV) / 2)
+#define NUCLEON_MASS_SPLITTING                                                                     \
+    (-HBAR_C_MEV_FM * HBAR_C_MEV_FM * (1 / PROTON_MASS_MEV - 1 / NEUTRON_MASS_MEV) / 4)
 
 #define URBANA_TWO_PION_MEV (-0.0293)
 #define URBANA_REPULSION_MEV 0.0048
 
-/* AV18 for kept_operators = 18; AV8', AV6' or AV4' for 8, 6 or 4. All need r_fm > 0. */
-void argonne_operators(int kept_operators, double r_fm, double v_mev[OPERATOR_COUNT]);
+/* Both need r_fm > 0. The second sets the Coulomb force of two protons alone. */
 void argonne_electromagnetic(double r_fm, double v_mev[EM_TERM_COUNT]);
+void argonne_coulomb(double r_fm, double v_mev[EM_TERM_COUNT]);
 
 /* The cut-off Yukawa and tensor shapes at the mean pion mass, which Urbana IX is built from. */
 double argonne_yukawa_shape(double r_fm);

@@ -11,6 +11,9 @@
     ROW(av8p) \
     ROW(av6p) \
     ROW(av4p) \
+    ROW(n2lo_10) \
+    ROW(n2lo_12) \
+    ROW(norfolk_ia) \
     ROW(minnesota) \
     ROW(volkov) \
     ROW(malfliet_tjon)
@@ -50,8 +53,11 @@ const char *force_name(const force *self, char name[FORCE_NAME_BYTES])
 bool force_from_name(const char *name, force *result)
 {
     for (size_t pair = 0; pair < PAIRS; pair++)
-        for (size_t triple = 0; triple <= TRIPLES; triple++) {
-            const force candidate = {pairs[pair], triple_force_at(triple), true};
+        for (size_t triple = 0; triple <= TRIPLES + 1; triple++) {
+            const force candidate = {.pair = pairs[pair],
+                                     .triple = triple > TRIPLES ? pairs[pair]->own_triple
+                                                                : triple_force_at(triple),
+                                     .electromagnetic = true};
             char spelt[FORCE_NAME_BYTES];
             if (strcasecmp(name, force_name(&candidate, spelt)) == 0) {
                 *result = candidate;
@@ -74,5 +80,6 @@ const char *force_list(char list[FORCE_LIST_BYTES])
         append(list, k == 0 ? "" : k + 1 < PAIRS ? ", " : " and ", pairs[k]->name);
     for (size_t k = 0; k < TRIPLES; k++)
         append(list, k == 0 ? ", each optionally with " : " or ", triples[k]->name);
+    append(list, ", and the chiral ones with ", OWN_TRIPLE_NAME);
     return list;
 }

@@ -67,6 +67,7 @@ static void add_charge_dependent(const double op[OPERATOR_COUNT], pair_channel c
             isotensor[channel] * (op[OP_ISOTENSOR] + spin_product[s] * op[OP_ISOTENSOR_SPIN]) +
             isovector[channel] * op[OP_ISOVECTOR];
     v->tensor += isotensor[channel] * op[OP_ISOTENSOR_TENSOR];
+    v->ls += isotensor[channel] * op[OP_ISOTENSOR_LS];
 }
 
 static void add_electromagnetic(const double em[EM_TERM_COUNT], pair_channel channel,

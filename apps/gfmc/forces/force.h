@@ -25,6 +25,8 @@ enum {
     OP_ISOTENSOR_SPIN,
     OP_ISOTENSOR_TENSOR,
     OP_ISOVECTOR,
+    ARGONNE_OPERATORS,
+    OP_ISOTENSOR_LS = ARGONNE_OPERATORS, /* Norfolk's alone */
     OPERATOR_COUNT
 };
 
@@ -50,6 +52,40 @@ enum {
 /* In MeV fm^2, as the model forces have it. */
 #define MODEL_HBAR2_OVER_MASS 41.47
 
+/* Columns of the functions of a pair's distance that a three-nucleon force is made of. The last is
+ * Urbana's tensor shape in every force. */
+enum { SHAPE_YUKAWA, SHAPE_TENSOR, SHAPE_S_WAVE, SHAPE_CONTACT, SHAPE_REPULSION, SHAPE_COLUMNS };
+
+/* A three-nucleon force sums these terms over triples, and over their middle nucleon j. With the
+ * shapes Y, T, Z, D and R, X = Y sigma.sigma + T S12, and t = tau.tau, each gives MeV. */
+typedef struct {
+    double anticommutator;  /* {X_ij, X_jk} {t_ij, t_jk} */
+    double commutator;      /* [X_ij, X_jk] [t_ij, t_jk] */
+    double s_wave;          /* Z_ij Z_jk (sigma_i . unit_ij) (sigma_k . unit_kj) t_ik */
+    double pion_contact;    /* (D_ij + D_jk) X_ik t_ik */
+    double isospin_contact; /* D_ij D_jk t_ik */
+    double central_contact; /* D_ij D_jk */
+    double repulsion;       /* R_ij^2 R_jk^2 */
+} triple_strengths;
+
+typedef struct {
+    const char *name;
+    double value;
+} triple_constant;
+
+enum { MOST_TRIPLE_CONSTANTS = 6 };
+
+typedef struct triple_force {
+    const char *name, *help; /* the name follows the pair force's */
+    triple_strengths (*strengths)(const struct triple_force *self);
+    void (*shapes)(const struct triple_force *self, double r_fm, double *shapes);
+    const void *details;
+    triple_constant constants[MOST_TRIPLE_CONSTANTS]; /* those that a user may change */
+} triple_force;
+
+#define OWN_TRIPLE_NAME "+3n"
+#define OWN_TRIPLE_HELP "Adds a chiral force's own three-nucleon force"
+
 typedef struct pair_force {
     const char *name, *help;
     int operator_count; /* it has none after these */
@@ -65,13 +101,10 @@ typedef struct pair_force {
     /* GFMC cannot propagate with L^2 or (L.S)^2. A force that has them names one that has not, and
      * the difference is a perturbation. */
     const struct pair_force *propagated;
-} pair_force;
 
-/* A three-nucleon force of Urbana's form. Its name follows the pair force's. */
-typedef struct {
-    const char *name, *help;
-    double two_pion_mev, repulsion_mev;
-} triple_force;
+    const triple_force *own_triple; /* the one that was fitted with it, or NULL */
+    const void *details;            /* for `strong` */
+} pair_force;
 
 typedef struct {
     const pair_force *pair;
@@ -86,7 +119,7 @@ static inline bool force_has_tensor(const force *self)
 
 static inline bool force_has_quadratic_terms(const force *self)
 {
-    return self->pair->operator_count > OP_L2;
+    return self->pair->propagated;
 }
 
 /* Frees what a user's own force holds. Copies of the force end with it. */
@@ -95,7 +128,7 @@ void force_release(force *self);
 /* The force that GFMC propagates with. */
 force force_for_propagation(const force *self);
 
-/* The strong part, as factors of the 18 operators. Needs r_fm > 0. */
+/* The strong part, as factors of the operators. Needs r_fm > 0. */
 void force_operators(const pair_force *pair, double r_fm, double v_mev[OPERATOR_COUNT]);
 
 /* Turns functions of a pair's isospin (or spin) 0 and 1 into the factors of 1 and tau.tau. */

@@ -4,10 +4,11 @@
 
 static void sample_shapes(const void *hamiltonian, int knot, double r, double *values)
 {
-    (void)hamiltonian;
+    const triple_force *triple = ((const force *)hamiltonian)->triple;
     (void)knot;
-    values[SHAPE_YUKAWA] = argonne_yukawa_shape(r);
-    values[SHAPE_TENSOR] = argonne_tensor_shape(r);
+    if (triple)
+        triple->shapes(triple, r, values);
+    values[SHAPE_REPULSION] = argonne_tensor_shape(r);
 }
 
 radial_table triple_shapes_create(adlb_context *context, const force *hamiltonian)

@@ -5,8 +5,6 @@
 #include "gfmc/forces/force.h"
 #include "gfmc/forces/radial_table.h"
 
-enum { SHAPE_YUKAWA, SHAPE_TENSOR, SHAPE_COLUMNS };
-
 radial_table triple_shapes_create(adlb_context *context, const force *hamiltonian);
 
 #endif

@@ -213,11 +213,13 @@ DEFINE_VISITOR(emit)
 /* X_ij = sigma_i . x . sigma_j, so {X_ij, X_jk} = 2 sigma_i . x x' . sigma_k. On a quartet,
  * sigma . M . sigma is -tr M on the singlet and tr M - M - M^T on the triplet. */
 static void set_pion_matrices(const basis *space, int index, const pion_operator *pion,
-                              const spin_matrix *cartesian, pion_matrices *m)
+                              const spin_matrix *cartesian, const triple_mixture *mixture,
+                              pion_matrices *m)
 {
     const nucleon_pair *pair = &space->pairs[index];
-    const simd_real singlet = -3 * pion->yukawa, transverse = pion->yukawa + 2 * pion->tensor;
-    const simd_real axial = pion->yukawa - 4 * pion->tensor;
+    const simd_real yukawa = mixture->swept * pion->yukawa, tensor = mixture->swept * pion->tensor;
+    const simd_real singlet = -3 * yukawa, transverse = yukawa + 2 * tensor;
+    const simd_real axial = yukawa - 4 * tensor;
     const simd_real s2 = singlet * singlet, t2 = transverse * transverse, a2 = axial * axial;
     spin_part sum[3] = {0};
     for (int j = 0; j < space->nucleons; j++)
@@ -225,30 +227,39 @@ static void set_pion_matrices(const basis *space, int index, const pion_operator
             sum[k] = part_plus_image(
                 sum[k], &cartesian[space->pair_of[pair->first][j]],
                 (spin_part){.triplet = cartesian[space->pair_of[j][pair->second]].column[k]});
-    const simd_real three = simd_splat(3);
-    const vector3 x = vector_times(three, sum[0].triplet), y = vector_times(three, sum[1].triplet);
-    const vector3 z = vector_times(three, sum[2].triplet);
+    const simd_real chained = simd_splat(mixture->chained), one = simd_splat(1);
+    vector3 x = vector_times(chained, sum[0].triplet), y = vector_times(chained, sum[1].triplet);
+    vector3 z = vector_times(chained, sum[2].triplet);
+    simd_real spinless = {0};
+    if (mixture->ends) {
+        x = vector_plus(x, one, mixture->ends[index].column[0]);
+        y = vector_plus(y, one, mixture->ends[index].column[1]);
+        z = vector_plus(z, one, mixture->ends[index].column[2]);
+        spinless = mixture->ends[index].spinless;
+    }
     const simd_real trace = x.x + y.y + z.z;
     const vector3 symmetric[3] = {{2 * x.x, x.y + y.x, x.z + z.x},
                                   {x.y + y.x, 2 * y.y, y.z + z.y},
                                   {x.z + z.x, y.z + z.y, 2 * z.z}};
 
     m->x = axial_matrix(singlet, transverse, axial, pion->axis);
-    m->square = axial_matrix(-1.5 * s2, -1.5 * t2, -1.5 * a2, pion->axis);
-    m->exchange = axial_matrix(2 * s2 - trace, 2 * t2 + trace, 2 * a2 + trace, pion->axis);
+    m->square = axial_matrix(spinless / 2 - 1.5 * s2, spinless / 2 - 1.5 * t2,
+                             spinless / 2 - 1.5 * a2, pion->axis);
+    m->exchange = axial_matrix(2 * s2 + (spinless - trace), 2 * t2 + (spinless + trace),
+                               2 * a2 + (spinless + trace), pion->axis);
     for (int k = 0; k < 3; k++)
         m->exchange.column[k] = vector_minus(m->exchange.column[k], symmetric[k]);
     m->coupling = (vector3){y.z - z.y, z.x - x.z, x.y - y.x};
 }
 
-void two_pion_matrices(const basis *space, const pion_operator *pions, pion_matrices *matrices)
+void mixed_pion_matrices(const basis *space, const pion_operator *pions,
+                         const triple_mixture *mixture, pion_matrices *matrices)
 {
     spin_matrix cartesian[MOST_PAIRS];
     for (int p = 0; p < space->pair_count; p++)
-        cartesian[p] = axial_matrix((simd_real){0}, pions[p].yukawa - pions[p].tensor,
-                                    pions[p].yukawa + 2 * pions[p].tensor, pions[p].axis);
+        cartesian[p] = pion_cartesian(&pions[p]);
     for (int p = 0; p < space->pair_count; p++)
-        set_pion_matrices(space, p, &pions[p], cartesian, &matrices[p]);
+        set_pion_matrices(space, p, &pions[p], cartesian, mixture, &matrices[p]);
 }
 
 void two_pion_absorb(const basis *space, int threads, const pion_matrices *matrices, int begun,

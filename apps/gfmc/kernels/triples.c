@@ -3,37 +3,98 @@
 #include "gfmc/forces/argonne.h"
 #include "gfmc/kernels/states.h"
 
-triple_scalars triples_scalars(const workspace *work, const separation *pairs)
+#include <math.h>
+
+/* A commutator weaker than this is left out, so that the other terms can be divided by it. */
+#define FAINTEST_MEV 1e-30
+
+static triple_strengths strengths_of(const workspace *work)
 {
     const triple_force *triple = work->nuclear->hamiltonian.triple;
-    simd_real tensor_squared[MOST_PAIRS];
+    return triple ? triple->strengths(triple) : (triple_strengths){0};
+}
+
+/* Where three nucleons meet, t = -1 on average. That much of the isospin contact term is counted as
+ * central, because the propagator has the exponential of the central part but is linear in the
+ * rest. */
+triple_scalars triples_scalars(const workspace *work, const separation *pairs)
+{
+    const triple_strengths strength = strengths_of(work);
+    const double contact_mev_fm6 = strength.central_contact - strength.isospin_contact;
+    simd_real tensor_squared[MOST_PAIRS], contact[MOST_PAIRS];
     for (int p = 0; p < work->space->pair_count; p++) {
         simd_real shape[TABLE_GROUP];
         table_lookup(&work->nuclear->shapes, pairs[p].r_fm, shape);
-        tensor_squared[p] = shape[SHAPE_TENSOR] * shape[SHAPE_TENSOR];
+        tensor_squared[p] = shape[SHAPE_REPULSION] * shape[SHAPE_REPULSION];
+        contact[p] = shape[SHAPE_CONTACT];
     }
     const simd_real repulsion = sum_over_neighbours(work->space, tensor_squared);
-    return (triple_scalars){(triple ? triple->repulsion_mev : 0) * repulsion, repulsion};
+    triple_scalars result = {strength.repulsion * repulsion, repulsion};
+    if (contact_mev_fm6 != 0)
+        result.central_mev += contact_mev_fm6 * sum_over_neighbours(work->space, contact);
+    return result;
 }
 
-static void add_two_pion(const workspace *work, const pion_operator *pions, double strength,
-                         const amplitude *in, amplitude *out)
+typedef struct {
+    pion_operator pions[MOST_PAIRS];
+    vector3 s_wave[MOST_PAIRS]; /* Z times the direction of the first nucleon from the second */
+    simd_real contact[MOST_PAIRS];
+} pair_shapes;
+
+/* The terms that act on the spins and isospins of one pair, summed over the middle nucleon. */
+static end_operator sum_over_middle(const basis *space, const pair_shapes *shapes, int index,
+                                    const triple_strengths *strength, double unit_mev)
 {
-    pion_matrices matrices[MOST_PAIRS];
-    two_pion_matrices(work->space, pions, matrices);
-    state_add_two_pion(work, matrices, strength, in, out);
+    const int i = space->pairs[index].first, k = space->pairs[index].second;
+    end_operator sum = {0};
+    simd_real either = {0}, both = {0};
+    for (int j = 0; j < space->nucleons; j++) {
+        if (j == i || j == k)
+            continue;
+        const int ij = space->pair_of[i][j], jk = space->pair_of[j][k];
+        const bool is_opposed = (space->pairs[ij].first == j) != (space->pairs[jk].first == j);
+        const vector3 to_i = shapes->s_wave[ij];
+        const vector3 to_k = vector_times(
+            simd_splat((is_opposed ? -1 : 1) * strength->s_wave / unit_mev), shapes->s_wave[jk]);
+        sum.column[0] = vector_plus(sum.column[0], to_k.x, to_i);
+        sum.column[1] = vector_plus(sum.column[1], to_k.y, to_i);
+        sum.column[2] = vector_plus(sum.column[2], to_k.z, to_i);
+        either += shapes->contact[ij] + shapes->contact[jk];
+        both += shapes->contact[ij] * shapes->contact[jk];
+    }
+    const spin_matrix x = pion_cartesian(&shapes->pions[index]);
+    for (int c = 0; c < 3; c++)
+        sum.column[c] =
+            vector_plus(sum.column[c], strength->pion_contact / unit_mev * either, x.column[c]);
+    sum.spinless = strength->isospin_contact / unit_mev * both;
+    return sum;
 }
 
 void triples_add(const workspace *work, const separation *pairs, double factor, const amplitude *in,
                  amplitude *out)
 {
-    pion_operator pions[MOST_PAIRS];
-    for (int p = 0; p < work->space->pair_count; p++) {
+    const basis *space = work->space;
+    const triple_strengths strength = strengths_of(work);
+    const bool is_swept = fabs(strength.commutator) > FAINTEST_MEV;
+    const bool has_ends =
+        strength.s_wave != 0 || strength.pion_contact != 0 || strength.isospin_contact != 0;
+    const double unit_mev = is_swept ? 4 * strength.commutator : 1;
+    pair_shapes shapes;
+    end_operator ends[MOST_PAIRS];
+    pion_matrices matrices[MOST_PAIRS];
+    for (int p = 0; p < space->pair_count; p++) {
         simd_real shape[TABLE_GROUP];
         table_lookup(&work->nuclear->shapes, pairs[p].r_fm, shape);
-        pions[p] = (pion_operator){pairs[p].unit, shape[SHAPE_YUKAWA], shape[SHAPE_TENSOR]};
+        shapes.pions[p] = (pion_operator){pairs[p].unit, shape[SHAPE_YUKAWA], shape[SHAPE_TENSOR]};
+        shapes.s_wave[p] = vector_times(shape[SHAPE_S_WAVE], pairs[p].unit);
+        shapes.contact[p] = shape[SHAPE_CONTACT];
     }
-    add_two_pion(work, pions, factor * work->nuclear->hamiltonian.triple->two_pion_mev, in, out);
+    for (int p = 0; has_ends && p < space->pair_count; p++)
+        ends[p] = sum_over_middle(space, &shapes, p, &strength, unit_mev);
+    const triple_mixture mixture = {is_swept, 4 * strength.anticommutator / unit_mev - is_swept,
+                                    has_ends ? ends : NULL};
+    mixed_pion_matrices(space, shapes.pions, &mixture, matrices);
+    state_add_two_pion(work, matrices, factor * unit_mev, in, out);
 }
 
 /* U_ijk is Urbana IX at scaled distances, times small negative strengths. */
@@ -50,5 +111,7 @@ void triples_correlate(const workspace *work, const trial_function *trial, const
     const simd_real central = 1 + value[REPULSION_STRENGTH] * URBANA_REPULSION_MEV *
                                       sum_over_neighbours(work->space, repulsion);
     state_scale(work, central, in, out);
-    add_two_pion(work, pions, value[TWO_PION_STRENGTH] * URBANA_TWO_PION_MEV, in, out);
+    pion_matrices matrices[MOST_PAIRS];
+    two_pion_matrices(work->space, pions, matrices);
+    state_add_two_pion(work, matrices, value[TWO_PION_STRENGTH] * URBANA_TWO_PION_MEV, in, out);
 }

@@ -252,8 +252,8 @@ static void add_pair_terms(const neighbourhood *near, int i, int j, dense *terms
                                          tau(space, i, 2, tau(space, j, 2, op[2 * p])));
     op[OP_ISOVECTOR] = dense_add(space, tau(space, i, 2, psi), 1, tau(space, j, 2, psi));
 
-    argonne_operators(OPERATOR_COUNT, r_fm, v);
-    for (int p = 0; p < OPERATOR_COUNT; p++)
+    force_operators(near->nuclear->hamiltonian.pair, r_fm, v);
+    for (int p = 0; p < ARGONNE_OPERATORS; p++)
         dense_add(space,
                   terms[p < OP_LS          ? TERM_STATIC
                         : p < OP_L2        ? TERM_SPIN_ORBIT
