@@ -14,8 +14,8 @@
 static const char FORMAT[] = "adlb-checkpoint";
 
 /* Version 2 has families: see checkpoint_parts.c, and adopt_replicas in projection.c. Version 3 has
- * the walkers in the same file. */
-enum { FORMAT_VERSION = 3, DATASET_NAME_BYTES = 2 * MC_NAME_BYTES };
+ * the walkers in the same file. Since version 4 a projection's rows may be of any width. */
+enum { FORMAT_VERSION = 4, DATASET_NAME_BYTES = 2 * MC_NAME_BYTES };
 
 /* The dataset /populations/NAME. The first four fix the layout. */
 enum {
@@ -117,8 +117,31 @@ void mc_checkpoint_open(mc_session *session)
         team_broadcast(session->comm, &session->origin, sizeof session->origin, 0);
 }
 
-/* NULL if the dataset is not there, or on failure. */
-static double *read_state(mc_session *session, const char *folder, const char *name, size_t count)
+/* Rows that were saved narrower than `width` end in zeros. */
+static double *read_widened(result_file *file, const char *name, size_t rows, size_t width)
+{
+    size_t count = 0;
+    SCOPED double *saved = result_read(file, name, H5T_NATIVE_DOUBLE, &count);
+    size_t saved_width = count / rows;
+    if (count % rows != 0 || saved_width < MC_FIRST_MODEL_SUM)
+        context_fail(file->context, "%s is from another calculation: %s does not hold %zu rows",
+                     file->path, name, rows);
+    else if (saved_width > width)
+        context_fail(file->context,
+                     "%s is from a later release: it has %zu sums a row, and this one knows %zu",
+                     file->path, saved_width, width);
+    double *values = context_ok(file->context)
+                         ? memory_allocate(file->context, rows * width, sizeof *values)
+                         : NULL;
+    for (size_t row = 0; values && row < rows; row++)
+        memcpy(values + row * width, saved + row * saved_width, saved_width * sizeof *values);
+    return values;
+}
+
+/* NULL if the dataset is not there, or on failure. If `rows` is not 0, the values are that many
+ * rows of sums. */
+static double *read_state(mc_session *session, const char *folder, const char *name, size_t count,
+                          size_t rows)
 {
     char path[DATASET_NAME_BYTES];
     snprintf(path, sizeof path, "/%s/%s", folder, name);
@@ -127,10 +150,11 @@ static double *read_state(mc_session *session, const char *folder, const char *n
     bool is_there = session->rank == 0 && result_has(&session->resumed, path);
     team_broadcast(session->comm, &is_there, sizeof is_there, 0);
     double *values = NULL;
-    if (is_there)
-        values = session->rank == 0
-                     ? mc_read_exactly(&session->resumed, path, H5T_NATIVE_DOUBLE, count)
-                     : memory_allocate(session->context, count, sizeof *values);
+    if (is_there && session->rank != 0)
+        values = memory_allocate(session->context, count, sizeof *values);
+    else if (is_there)
+        values = rows > 0 ? read_widened(&session->resumed, path, rows, count / rows)
+                          : mc_read_exactly(&session->resumed, path, H5T_NATIVE_DOUBLE, count);
     if (!mc_session_agree(session) || !values) {
         free(values);
         return NULL;
@@ -139,17 +163,29 @@ static double *read_state(mc_session *session, const char *folder, const char *n
     return values;
 }
 
-double *mc_checkpoint_read_kept(mc_session *session, const char *owner, const char *part,
-                                size_t count)
+static double *read_part(mc_session *session, const char *owner, const char *part, size_t count,
+                         size_t rows)
 {
     char name[MC_NAME_BYTES];
     snprintf(name, sizeof name, "%s/%s", owner, part);
-    return read_state(session, "kept", name, count);
+    return read_state(session, "kept", name, count, rows);
+}
+
+double *mc_checkpoint_read_kept(mc_session *session, const char *owner, const char *part,
+                                size_t count)
+{
+    return read_part(session, owner, part, count, 0);
+}
+
+double *mc_checkpoint_read_sums(mc_session *session, const char *owner, const char *part,
+                                size_t rows, size_t width)
+{
+    return read_part(session, owner, part, rows * width, rows);
 }
 
 void mc_checkpoint_restore_block(mc_session *session, mc_block *block)
 {
-    double *values = read_state(session, "kept", block->name, block->count);
+    double *values = read_state(session, "kept", block->name, block->count, block->sum_rows);
     if (values)
         memcpy(block->values, values, block->count * sizeof *values);
     free(values);
@@ -158,7 +194,7 @@ void mc_checkpoint_restore_block(mc_session *session, mc_block *block)
 void mc_checkpoint_restore_population(mc_population *population)
 {
     mc_session *session = population->session;
-    double *saved = read_state(session, "populations", population->name, POPULATION_FIELDS);
+    double *saved = read_state(session, "populations", population->name, POPULATION_FIELDS, 0);
     if (!saved)
         return;
     double own[POPULATION_FIELDS];

@@ -23,6 +23,10 @@ void mc_checkpoint_restore_population(mc_population *population);
 double *mc_checkpoint_read_kept(mc_session *session, const char *owner, const char *part,
                                 size_t count);
 
+/* What mc_session_keep_sums would hold, or NULL if there is none. The caller frees it. */
+double *mc_checkpoint_read_sums(mc_session *session, const char *owner, const char *part,
+                                size_t rows, size_t width);
+
 /* Not collective. Fails if the disk has no room for the walkers and state that the session now has.
  */
 void mc_checkpoint_check_room(const mc_session *session);

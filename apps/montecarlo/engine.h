@@ -18,6 +18,7 @@ typedef struct mc_block {
     struct mc_block *next;
     char name[MC_NAME_BYTES];
     size_t count;
+    size_t sum_rows; /* 0 unless it is from mc_session_keep_sums */
     void *values;
 } mc_block;
 
@@ -110,6 +111,11 @@ void *mc_session_allocate(mc_session *session, size_t count, size_t size);
 /* mc_session_keep under the name "owner/part". */
 double *mc_session_keep_part(mc_session *session, const char *owner, const char *part,
                              size_t count);
+
+/* The same for rows of a model's sums. A model may gain sums at the end from one release to the
+ * next, and those that a checkpoint lacks start from zero. */
+double *mc_session_keep_sums(mc_session *session, const char *owner, const char *part, size_t rows,
+                             size_t width);
 
 /* Whether any client says yes, so that all take the same turn even if their libm differ. */
 bool mc_session_any(mc_session *session, bool yes);

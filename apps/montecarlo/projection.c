@@ -26,9 +26,9 @@ struct mc_projection {
 static void adopt_replicas(mc_projection *self, mc_session *session)
 {
     mc_result *result = &self->result;
-    size_t point_values = self->plan.source->layout.replicas * result->width;
-    double *rows = mc_checkpoint_read_kept(session, self->plan.name, "rows",
-                                           result->summary.points * point_values);
+    size_t replicas = self->plan.source->layout.replicas, point_values = replicas * result->width;
+    double *rows = mc_checkpoint_read_sums(session, self->plan.name, "rows",
+                                           result->summary.points * replicas, result->width);
     if (!rows)
         return;
     for (size_t point = 0; point < result->summary.points; point++)
@@ -51,8 +51,8 @@ mc_projection *mc_projection_open(mc_session *session, const mc_projection_plan 
     size_t sets = model->has_families ? MC_FAMILIES : plan->population->layout.replicas;
     double *state = mc_session_keep_part(session, plan->name, "state", STATE_FIELDS);
     double *rows =
-        mc_session_keep_part(session, plan->name, model->has_families ? "families" : "rows",
-                             points * sets * model->sum_count);
+        mc_session_keep_sums(session, plan->name, model->has_families ? "families" : "rows",
+                             points * sets, model->sum_count);
     if (!rows)
         return NULL;
     *self = (mc_projection){.plan = *plan,

@@ -113,16 +113,29 @@ double *mc_session_keep(mc_session *session, const char *name, size_t count)
     return mc_session_keep_part(session, "program", name, count);
 }
 
-double *mc_session_keep_part(mc_session *session, const char *owner, const char *part, size_t count)
+static double *keep(mc_session *session, const char *owner, const char *part, size_t count,
+                    size_t sum_rows)
 {
     double *values = mc_session_allocate(session, count, sizeof *values);
     if (values) {
         snprintf(session->blocks->name, MC_NAME_BYTES, "%s%s/%s", session->scope, owner, part);
+        session->blocks->sum_rows = sum_rows;
         mc_checkpoint_check_room(session);
     }
     if (mc_session_agree(session) && session->settings.resume)
         mc_checkpoint_restore_block(session, session->blocks);
     return session->has_failed ? NULL : values;
+}
+
+double *mc_session_keep_part(mc_session *session, const char *owner, const char *part, size_t count)
+{
+    return keep(session, owner, part, count, 0);
+}
+
+double *mc_session_keep_sums(mc_session *session, const char *owner, const char *part, size_t rows,
+                             size_t width)
+{
+    return keep(session, owner, part, rows * width, rows);
 }
 
 bool mc_session_any(mc_session *session, bool yes)
