@@ -80,15 +80,26 @@ static bool read_filling(int p_nucleons, int digits, shell_filling *filling, pla
     return true;
 }
 
-/* Lists the fillings that some component has. `charges` gets those of each run. */
-static bool list_fillings(adlb_context *context, shell_model *self, int *charges)
+static void mark_spin_flips(int census, bool *occurs)
+{
+    for (int kind = 0; kind < KINDS; kind++)
+        if (digit(census, kind) > 0 && digit(census, kind ^ SPIN_UP) < AXES)
+            occurs[census - (1 << 2 * kind) + (1 << 2 * (kind ^ SPIN_UP))] = true;
+}
+
+/* Lists the fillings that some component has, or that it has once turned by turned_mixture.h.
+ * `charges` gets those of each run. */
+static bool list_fillings(adlb_context *context, shell_model *self, bool turns, int *charges)
 {
     const int count = self->p_nucleons, patterns = 1 << count;
     bool occurs[CENSUSES] = {false};
     for (int k = 0; k < self->components; k++)
         for (unsigned bits = 0; bits < DETERMINANTS; bits++)
-            if (fabs(self->component[k].coefficient[bits]) > NEGLIGIBLE)
+            if (fabs(self->component[k].coefficient[bits]) > NEGLIGIBLE) {
                 occurs[census_of(bits)] = true;
+                if (turns && self->component[k].twice_s > 0)
+                    mark_spin_flips(census_of(bits), occurs);
+            }
     self->fillings = memory_allocate(context, (size_t)1 << 2 * count, sizeof *self->fillings);
     self->spins = memory_allocate(context, (size_t)1 << 2 * count, sizeof *self->spins);
     if (!self->fillings || !self->spins)
@@ -193,7 +204,8 @@ shell_model *shell_model_create(adlb_context *context, const nucleus *species, c
     int charges[1 << MOST_P_NUCLEONS] = {0};
     if (self->components == 0)
         context_fail(context, "the p shell has no state with this spin and isospin");
-    else if (list_partitions(context, self, species) && list_fillings(context, self, charges) &&
+    else if (list_partitions(context, self, species) &&
+             list_fillings(context, self, space->time_reversed && species->twice_j > 0, charges) &&
              list_core_fillings(context, self, species, space, charges) &&
              (!with_targets || list_targets(context, self, space)))
         return self;

@@ -1,13 +1,21 @@
 #include "gfmc/kernels/states.h"
 #include "gfmc/observables/measured_packet.h"
 
+#include <assert.h>
+
 /* A new observable is a file in this folder that defines KERNEL(NAME_observable), and a row here.
+ * Checkpoints hold the sums in this order, so one with sums goes last, and no row changes its own.
  */
 // clang-format off
 #define OBSERVABLES(ROW) \
     ROW(radii) \
     ROW(one_body_density) \
-    ROW(two_body_density)
+    ROW(charge_density) \
+    ROW(charge_form_factor) \
+    ROW(two_body_density) \
+    ROW(magnetic_moment) \
+    ROW(quadrupole_moment) \
+    ROW(momenta)
 // clang-format on
 
 #define DECLARE(name) extern const observable KERNEL(name##_observable);
@@ -22,16 +30,37 @@ const observable *const *KERNEL(observables)(void)
     return rows;
 }
 
+static const double *sums_of(const observable *wanted, const double *sums)
+{
+    sums += SUM_OBSERVED;
+    for (const observable *const *row = rows; *row && *row != wanted; row++)
+        sums += (*row)->sum_count;
+    return sums;
+}
+
 static void find_means(void *species, const double *sums, double *means)
 {
-    (void)species;
-    for (size_t k = 0, count = measured_sum_count(); k < count; k++)
-        means[k] = sums[k] / sums[MC_NORM];
+    for (int k = 0; k < SUM_OBSERVED; k++)
+        *means++ = sums[k] / sums[MC_NORM];
+    for (const observable *const *row = rows; *row; row++) {
+        const observable *source = (*row)->source ? (*row)->source : *row;
+        const double *own = sums_of(source, sums);
+        const double norm = source->has_own_norm ? own[source->sum_count - 1] : sums[MC_NORM];
+        double ratios[MOST_OWN_SUMS];
+        assert(source->sum_count <= MOST_OWN_SUMS);
+        for (int k = 0; k < source->sum_count; k++)
+            ratios[k] = own[k] / norm;
+        (*row)->average(species, ratios, means);
+        means += observable_mean_count(*row);
+    }
 }
 
 mc_function KERNEL(means_function)(const nucleus *species)
 {
-    return (mc_function){find_means, (void *)species, measured_sum_count()};
+    int count = SUM_OBSERVED;
+    for (const observable *const *row = rows; *row; row++)
+        count += observable_mean_count(*row);
+    return (mc_function){find_means, (void *)species, (size_t)count};
 }
 
 static void skip(lane_sums *sums, int count)
@@ -47,7 +76,8 @@ void add_observables(measured_packet *sample, lane_sums sums)
         sample->proton[i] = sample->weight * state_proton_overlap(work, work->bra, i, work->trial);
     skip(&sums, SUM_OBSERVED);
     for (const observable *const *row = rows; *row; row++) {
-        (*row)->measure(sample, &sums);
+        if ((*row)->measure && (sample->with_momenta || !(*row)->needs_momenta))
+            (*row)->measure(sample, &sums);
         skip(&sums, (*row)->sum_count);
     }
 }

@@ -19,6 +19,13 @@ typedef struct measured_packet {
     simd_real proton[MOST_NUCLEONS]; /* its share in which that nucleon is a proton */
 } measured_packet;
 
+/* Random numbers for one use, which leave the walk's own as they are. */
+enum { ASIDE_FOR_MOMENT = 0xa0, ASIDE_FOR_MOMENTA };
+static inline random_stream stream_aside(const measured_packet *sample, uint64_t use)
+{
+    return random_stream_fork(sample->random, use << 56 | sample->random->position);
+}
+
 /* Where each lane's walker adds what it measures. */
 typedef struct lane_sums {
     double *of_lane[SIMD_LANES];

@@ -12,6 +12,12 @@ static void count_nucleons(const measured_packet *sample, const lane_sums *sums)
     }
 }
 
+static void densities(const nucleus *species, const double *sums, double *means)
+{
+    (void)species;
+    shell_densities(PARTS, sums, means);
+}
+
 const observable KERNEL(one_body_density_observable) = {
     .name = "one-body density",
     .help = "Protons and neutrons, by distance from the centre of mass",
@@ -22,5 +28,5 @@ const observable KERNEL(one_body_density_observable) = {
     .y_label = "one-body density (fm^{-3})",
     .sum_count = PARTS * SHELLS,
     .measure = count_nucleons,
-    .value = shell_density,
+    .average = densities,
 };

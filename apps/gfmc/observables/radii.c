@@ -1,8 +1,7 @@
 #include "gfmc/observables/measured_packet.h"
+#include "gfmc/observables/nucleon_charge.h"
 
-#include <math.h>
-
-enum { PROTONS, NEUTRONS, PARTS };
+enum { PROTONS, NEUTRONS, CHARGE };
 
 static void add_squares(const measured_packet *sample, const lane_sums *sums)
 {
@@ -14,21 +13,25 @@ static void add_squares(const measured_packet *sample, const lane_sums *sums)
     }
 }
 
-static mc_estimate radius_fm(const nucleus *species, const mc_estimate *means, int part, int point)
+/* The charge radius is the slope of the form factor in charge.c. */
+static void mean_squares(const nucleus *species, const double *sums, double *means)
 {
-    (void)point;
-    const int count = part == PROTONS ? species->protons : species->nucleons - species->protons;
-    const mc_estimate square = means[part];
-    const double radius = sqrt(square.value / count);
-    return (mc_estimate){radius, square.error / (2 * count * radius), square.reliable};
+    const double protons = species->protons, neutrons = species->nucleons - protons;
+    means[PROTONS] = sums[PROTONS] / protons;
+    means[NEUTRONS] = sums[NEUTRONS] / neutrons;
+    means[CHARGE] = means[PROTONS] + PROTON_SQUARE_FM2 + neutrons / protons * NEUTRON_SQUARE_FM2 +
+                    3 * RECOIL_FM2;
 }
 
 const observable KERNEL(radii_observable) = {
     .name = "radii",
-    .help = "The rms radii of point protons and neutrons",
+    .help = "The rms radii of point protons and neutrons, and of the charge",
     .units = "fm",
-    .parts = {{"proton_radius", .label = "point-proton radius"}, {.name = "neutron_radius"}},
-    .sum_count = PARTS,
+    .parts = {{"proton_radius", .label = "point-proton radius"},
+              {.name = "neutron_radius"},
+              {"charge_radius", .label = "charge radius"}},
+    .is_root = true,
+    .sum_count = NEUTRONS + 1,
     .measure = add_squares,
-    .value = radius_fm,
+    .average = mean_squares,
 };

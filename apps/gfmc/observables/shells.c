@@ -16,10 +16,11 @@ static double reach_fm(const nucleus *species)
 const curve_axis shell_axis = {
     "density", "r", "fm", SHELLS, middle_fm, .first_plotted = 1, .plotted_reach = reach_fm};
 
-mc_estimate shell_density(const nucleus *species, const mc_estimate *means, int part, int shell)
+void shell_densities(int parts, const double *counts, double *densities)
 {
-    (void)species;
-    const double volume = 4 * M_PI / 3 * (3 * shell * (shell + 1) + 1) * pow(SHELL_WIDTH_FM, 3);
-    const mc_estimate count = means[part * SHELLS + shell];
-    return (mc_estimate){count.value / volume, count.error / volume, count.reliable};
+    for (int k = 0; k < parts * SHELLS; k++) {
+        const int shell = k % SHELLS;
+        const double volume = 4 * M_PI / 3 * (3 * shell * (shell + 1) + 1) * pow(SHELL_WIDTH_FM, 3);
+        densities[k] = counts[k] / volume;
+    }
 }

@@ -5,15 +5,15 @@
 #include "gfmc/observables/measured_packet.h"
 
 #define shell_axis KERNEL(shell_axis)
-#define shell_density KERNEL(shell_density)
+#define shell_densities KERNEL(shell_densities)
 
 enum { SHELLS = 80 };
 #define SHELL_WIDTH_FM 0.1
 
 extern const curve_axis shell_axis;
 
-/* Per fm^3. Each part has SHELLS sums. */
-mc_estimate shell_density(const nucleus *species, const mc_estimate *means, int part, int shell);
+/* Per fm^3. Each part has SHELLS counts. */
+void shell_densities(int parts, const double *counts, double *densities);
 
 static inline void add_to_shell(const lane_sums *sums, int part, simd_real r_fm, simd_real value)
 {

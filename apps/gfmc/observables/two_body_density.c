@@ -18,6 +18,12 @@ static void count_pairs(const measured_packet *sample, const lane_sums *sums)
     }
 }
 
+static void densities(const nucleus *species, const double *sums, double *means)
+{
+    (void)species;
+    shell_densities(PARTS, sums, means);
+}
+
 const observable KERNEL(two_body_density_observable) = {
     .name = "two-body density",
     .help = "The pairs pp, np and nn, by their separation",
@@ -28,5 +34,5 @@ const observable KERNEL(two_body_density_observable) = {
     .y_label = "two-body density (fm^{-3})",
     .sum_count = PARTS * SHELLS,
     .measure = count_pairs,
-    .value = shell_density,
+    .average = densities,
 };

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/result.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -33,6 +34,11 @@ const double *findings_best(const findings *self, const curve_axis *axis, const 
                 name_of(self->estimators[self->estimator_count - 1].name, axis, name, suffix));
 }
 
+const double *findings_experiment(const findings *self, const observable *row)
+{
+    return find(self, name_of("experiment", row->axis, row->parts[0].name, ""));
+}
+
 /* Room for its values, or NULL. */
 static double *add(adlb_context *context, findings *self, dataset_name name, const char *units,
                    size_t count)
@@ -60,23 +66,50 @@ static void add_number(adlb_context *context, findings *self, const char *group,
     add_copy(context, self, group, name, units, 2, (double[]){number.value, number.error});
 }
 
-static void add_curves(adlb_context *context, findings *self, const char *group,
-                       const observable *row, const mc_estimate *means)
+static void add_axis(adlb_context *context, findings *self, const char *group,
+                     const curve_axis *axis)
 {
-    const curve_axis *axis = row->axis;
     const size_t count = (size_t)axis->points;
     const dataset_name axis_name = name_of(group, axis, axis->name, "");
     double *places =
         find(self, axis_name) ? NULL : add(context, self, axis_name, axis->units, count);
     for (int point = 0; places && point < axis->points; point++)
         places[point] = axis->at(point);
+}
+
+static void add_experiment(adlb_context *context, findings *self, const observable *row)
+{
+    const curve_axis *axis = row->axis;
+    if (!row->experiment || isnan(row->experiment(&self->asked.species, 0)))
+        return;
+    add_axis(context, self, "experiment", axis);
+    double *values = add(context, self, name_of("experiment", axis, row->parts[0].name, ""),
+                         row->units, (size_t)axis->points);
+    for (int point = 0; values && point < axis->points; point++)
+        values[point] = row->experiment(&self->asked.species, axis->at(point));
+}
+
+static mc_estimate reported(const observable *row, mc_estimate mean)
+{
+    if (!row->is_root)
+        return mean;
+    const double root = sqrt(mean.value);
+    return (mc_estimate){root, mean.error / (2 * root), mean.reliable};
+}
+
+static void add_curves(adlb_context *context, findings *self, const char *group,
+                       const observable *row, const mc_estimate *means)
+{
+    const curve_axis *axis = row->axis;
+    const size_t count = (size_t)axis->points;
+    add_axis(context, self, group, axis);
     for (int part = 0; row->parts[part].name; part++) {
         const char *name = row->parts[part].name;
         double *values = add(context, self, name_of(group, axis, name, ""), row->units, count);
         double *errors =
             add(context, self, name_of(group, axis, name, "_error"), row->units, count);
         for (int point = 0; values && errors && point < axis->points; point++) {
-            const mc_estimate here = row->value(&self->asked.species, means, part, point);
+            const mc_estimate here = reported(row, means[part * axis->points + point]);
             values[point] = here.value;
             errors[point] = here.error;
         }
@@ -94,12 +127,12 @@ static void add_estimator(adlb_context *context, findings *self, int kind)
     means += SUM_OBSERVED;
     for (const observable *const *rows = KERNEL_BEST(observables)(); *rows; rows++) {
         const observable *row = *rows;
-        if (row->axis)
+        if (row->axis && !(row->has_own_norm && isnan(means->value)))
             add_curves(context, self, group, row, means);
         for (int part = 0; !row->axis && row->parts[part].name; part++)
             add_number(context, self, group, row->parts[part].name, row->units,
-                       row->value(&self->asked.species, means, part, 0));
-        means += row->sum_count;
+                       reported(row, means[part]));
+        means += observable_mean_count(row);
     }
 }
 
@@ -113,6 +146,8 @@ static bool list_datasets(adlb_context *context, findings *self)
     self->estimator_count = self->asked.action == ADLB_GFMC_GFMC ? ESTIMATORS : 1;
     for (int kind = 0; kind < self->estimator_count; kind++)
         add_estimator(context, self, kind);
+    for (const observable *const *row = KERNEL_BEST(observables)(); *row; row++)
+        add_experiment(context, self, *row);
     if (count > 0) {
         add_copy(context, self, "history", "tau", "1/MeV", count, found->tau_per_mev);
         add_copy(context, self, "history", "energy", "MeV", count, found->history_mev);
@@ -142,6 +177,22 @@ void report_borrowing(adlb_context *context, const request *asked)
             asked->origin.optimised_for, BORROWING_ADVICE);
 }
 
+/* A checkpoint may be from before an observable was added, or asked for. */
+static void report_unmeasured(adlb_context *context, const findings *self)
+{
+    const mc_estimate *means = self->found.best + SUM_OBSERVED;
+    for (const observable *const *rows = KERNEL_BEST(observables)(); *rows; rows++) {
+        const observable *row = *rows;
+        if (row->has_own_norm && isnan(means->value) &&
+            (self->asked.momenta || !row->needs_momenta))
+            context_warn(context,
+                         "the checkpoint's samples lack the %s; resume with more --steps or a "
+                         "smaller --target-error",
+                         row->name);
+        means += observable_mean_count(row);
+    }
+}
+
 adlb_result *report_outcome(adlb_context *context, const request *asked, run_record run,
                             outcome *found)
 {
@@ -160,6 +211,8 @@ adlb_result *report_outcome(adlb_context *context, const request *asked, run_rec
     }
     for (int k = 0; k < self->doubted.count; k++)
         context_warn(context, "%s", self->doubted.message[k]);
+    if (run.finished && isfinite(self->found.energy.value))
+        report_unmeasured(context, self);
     adlb_result *result = result_new(context, run.finished ? &whole : &stopped,
                                      findings_as_json(context, self), self);
     for (size_t k = 0; result && k < self->dataset_count; k++) {

@@ -16,7 +16,7 @@ enum { VARIATIONAL, MIXED, EXTRAPOLATED, ESTIMATORS };
 
 typedef struct {
     const char *name;
-    const mc_estimate *means; /* by sum */
+    const mc_estimate *means; /* see measured_means */
 } estimator;
 
 /* An array of the result, and a dataset of its file. */
@@ -43,6 +43,9 @@ typedef struct {
  * is followed by its error. */
 const double *findings_best(const findings *self, const curve_axis *axis, const char *name,
                             const char *suffix);
+
+/* Experiment's curve on the observable's axis, or NULL. */
+const double *findings_experiment(const findings *self, const observable *row);
 
 json_t *findings_as_json(adlb_context *context, const findings *self);
 bool findings_print(adlb_context *context, const void *data, FILE *stream);

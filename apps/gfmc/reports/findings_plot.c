@@ -3,28 +3,62 @@
 #include "gfmc/reports/findings.h"
 #include "plot/plot.h"
 
+#include <assert.h>
+#include <math.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 3 };
+enum { MOST_POINTS = 128 };
 
-static plot_panel panel_of(const findings *self, const observable *row, plot_series *series)
+/* What a panel points to. */
+typedef struct {
+    plot_series series[MOST_PARTS + 1];
+    double heights[MOST_PARTS + 1][MOST_POINTS];
+} panel_store;
+
+static void add_series(const findings *self, const observable *row, plot_series series,
+                       plot_panel *panel, panel_store *store)
 {
     const curve_axis *axis = row->axis;
     const int first = axis->first_plotted;
-    size_t count = 0;
-    for (const char *name; (name = row->parts[count].name); count++)
-        series[count] =
-            (plot_series){name,
-                          findings_best(self, axis, axis->name, "") + first,
-                          findings_best(self, axis, name, "") + first,
-                          findings_best(self, axis, name, "_error") + first,
-                          .count = (size_t)(axis->points - first),
-                          .style = row->parts[count].is_dashed ? PLOT_DASHED : PLOT_LINE};
-    return (plot_panel){NULL,
+    double *heights = store->heights[panel->series_count];
+    assert(axis->points <= MOST_POINTS);
+    for (int k = first; k < axis->points; k++)
+        heights[k] = row->least_plotted > 0 ? fabs(series.y[k]) : series.y[k];
+    series.x = findings_best(self, axis, axis->name, "") + first;
+    series.y = heights + first;
+    series.error = series.error ? series.error + first : NULL;
+    series.count = (size_t)(axis->points - first);
+    store->series[panel->series_count++] = series;
+}
+
+static plot_panel panel_of(const findings *self, const observable *row, panel_store *store)
+{
+    const curve_axis *axis = row->axis;
+    const double *experiment = findings_experiment(self, row);
+    plot_panel panel = {NULL,
                         {row->x_label, .high = axis->plotted_reach(&self->asked.species)},
                         {.label = row->y_label},
-                        .series = series,
-                        .series_count = count};
+                        .series = store->series};
+    if (experiment)
+        add_series(
+            self, row,
+            (plot_series){"measured", .y = experiment, .style = PLOT_DASHED, .colour = PLOT_BLACK},
+            &panel, store);
+    const char *method = self->estimator_count > 1 ? "GFMC" : "VMC";
+    for (int part = 0; row->parts[part].name; part++) {
+        const char *name = row->parts[part].name;
+        add_series(self, row,
+                   (plot_series){row->parts[1].name ? name : method,
+                                 .y = findings_best(self, axis, name, ""),
+                                 .error = findings_best(self, axis, name, "_error"),
+                                 .style = row->parts[part].is_dashed ? PLOT_DASHED : PLOT_LINE,
+                                 .colour = PLOT_BLUE + part},
+                   &panel, store);
+    }
+    if (row->least_plotted > 0)
+        panel.y = (plot_axis){row->y_label, row->least_plotted, 2 * store->series[0].y[0],
+                              .logarithmic = true};
+    return panel;
 }
 
 bool findings_plot(adlb_context *context, const void *data, const char *path)
@@ -37,12 +71,12 @@ bool findings_plot(adlb_context *context, const void *data, const char *path)
     while (rows[most_panels - 1])
         most_panels++;
     SCOPED plot_panel *panels = memory_allocate(context, most_panels, sizeof *panels);
-    SCOPED plot_series *series = memory_allocate(context, most_panels * MOST_PARTS, sizeof *series);
-    if (!panels || !series)
+    SCOPED panel_store *stores = memory_allocate(context, most_panels, sizeof *stores);
+    if (!panels || !stores)
         return false;
     for (; *rows; rows++)
-        if ((*rows)->axis) {
-            panels[panel_count] = panel_of(self, *rows, series + panel_count * MOST_PARTS);
+        if ((*rows)->axis && findings_best(self, (*rows)->axis, (*rows)->parts[0].name, "")) {
+            panels[panel_count] = panel_of(self, *rows, &stores[panel_count]);
             panel_count++;
         }
 
@@ -65,6 +99,5 @@ bool findings_plot(adlb_context *context, const void *data, const char *path)
     snprintf(title, sizeof title, "^{%d}%s, %s", species->nucleons,
              species->name + strspn(species->name, "0123456789"), self->asked.potential_name);
     panels[0].title = title;
-    return plot_write(context, path, panels, panel_count,
-                      panel_count < MOST_COLUMNS ? panel_count : MOST_COLUMNS);
+    return plot_write(context, path, panels, panel_count, (panel_count + 1) / 2);
 }

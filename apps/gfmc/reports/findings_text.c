@@ -43,7 +43,8 @@ static void print_observable(const findings *self, const observable *row, FILE *
 {
     for (int part = 0; !row->axis && row->parts[part].name; part++) {
         const double *number = findings_best(self, NULL, row->parts[part].name, "");
-        if (row->parts[part].label)
+        const bool is_forbidden = number[0] == 0 && number[1] == 0;
+        if (row->parts[part].label && !is_forbidden && !isnan(number[0]))
             fprintf(stream, "%-20s %.3f +- %.3f %s\n", row->parts[part].label, number[0], number[1],
                     row->units);
     }

@@ -1,6 +1,5 @@
 """A run that is stopped and resumed, on other ranks, ends as one that was never stopped."""
 
-import gzip
 from pathlib import Path
 
 import h5py
@@ -10,6 +9,7 @@ import pytest
 from support.compare import assert_close
 from support.gfmc import bits, gfmc
 from support.programs import SOURCE, run
+from support.samples import unpack
 
 TRITON = "gfmc --nucleus 3H --potential av18+uix --warm-up 1 --tau 0.04 --constraint on"
 ONE_GENERATION = "--walltime 0.001"
@@ -17,7 +17,20 @@ ONE_GENERATION = "--walltime 0.001"
 # The first release wrote stored/ with these flags and --steps 80, and stopped after the first
 # measurement of GFMC. Its 32 replicas have three units each, in groups of two and one.
 STORED = f"{TRITON} --walkers 96 --unit-walkers 1 --resume state"
+FIRST_SUMS = 417  # of a row, before version 4
 STORED_FIRST_ENERGY = [-8.537436706119282, 0.46384056421816533]
+
+# stored_3/ is a finished run of --steps 4, from before there were moments.
+THIRD = (
+    "gfmc --nucleus 3H --potential av18+uix --walkers 32 --unit-walkers 4 --warm-up 4 --tau 0.002"
+    " --resume state"
+)
+THIRD_RESULT = {
+    "energy": -8.648503568295157,
+    "proton_radius": 1.420017921216798,
+    "proton_radius_error": 0.30487208232571894,
+    "neutron_radius": 1.5120840223994945,
+}
 
 
 def test_gfmc_resumes_at_any_generation():
@@ -53,10 +66,7 @@ def test_the_batch_script_submits_itself_until_it_is_done():
 
 @pytest.fixture
 def stored():
-    folder = Path(__file__).with_name("stored")
-    Path("state.walkers").mkdir()
-    for packed in folder.rglob("*.gz"):
-        packed.relative_to(folder).with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    unpack(Path(__file__).with_name("stored"), ".")
 
 
 def saved_paths():
@@ -73,11 +83,13 @@ def saved_paths():
 def test_the_first_releases_paths_outlast_a_return_to_vmc(stored):
     weights, walkers = saved_paths()
     with h5py.File("state") as state:
-        sums = state["kept/GFMC/rows"][:]
+        sums = state["kept/GFMC/rows"][:].reshape(-1, FIRST_SUMS)
     gfmc(STORED, "--steps 160", ONE_GENERATION)
     with h5py.File("state") as state:
-        assert state.attrs["format_version"] == 3
-        assert_close(state["kept/GFMC/families"][:], sums)
+        assert state.attrs["format_version"] == 4
+        rows = state["kept/GFMC/families"][:].reshape(len(sums), -1)
+        assert_close(rows[:, :FIRST_SUMS], sums)
+        assert not rows[:, FIRST_SUMS:].any()
         units = state["walkers/paths"][:].reshape(96, -1)
     assert not Path("state.walkers").exists()
     new_weights, tagged = units[:, :8].copy().view(float)[:, 0], units[:, 8:-8]
@@ -93,3 +105,18 @@ def test_the_first_releases_run_goes_on_from_the_middle_of_a_path(stored):
     assert_close([first["energy"], first["energy_error"]], STORED_FIRST_ENERGY, rtol=1e-12)
     assert_close(second["energy"], -8.46, sigmas=4, errors=[second["energy_error"]])
     assert "within units of 1 " in result["doubts"]["checkpoint"]
+
+
+def test_a_checkpoint_of_version_3_keeps_its_means_and_gives_the_charge_too():
+    unpack(Path(__file__).with_name("stored_3"), ".")
+    result = gfmc(THIRD, "--steps 4").json
+    assert_close([result[key] for key in THIRD_RESULT], list(THIRD_RESULT.values()), rtol=1e-12)
+    assert result["charge_radius"] > result["proton_radius"]
+
+
+def test_a_checkpoint_with_unknown_sums_is_refused():
+    unpack(Path(__file__).with_name("stored_3"), ".")
+    with h5py.File("state", "r+") as state:
+        rows = state.pop("kept/VMC/rows")[:].reshape(-1, FIRST_SUMS)
+        state["kept/VMC/rows"] = np.tile(rows, 4).ravel()
+    gfmc(THIRD, "--steps 4", fails="from a later release")
