@@ -83,6 +83,13 @@ function(adlb_add_kernels target)
         target_link_libraries(${target}_${set} PRIVATE app_base)
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${set}>)
     endforeach()
+    # The lesser sets seldom run under the sanitizers, and compile sooner with checks out of line.
+    if(ADLB_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        foreach(set IN LISTS adlb_lesser_sets)
+            target_compile_options(${target}_${set} PRIVATE
+                --param=asan-instrumentation-with-call-threshold=0)
+        endforeach()
+    endif()
 endfunction()
 
 # Registers a test. Status 77 means skipped.
@@ -92,6 +99,7 @@ function(adlb_add_test name)
         ADLB_SOURCE=${PROJECT_SOURCE_DIR}
         ADLB_BUILD=${PROJECT_BINARY_DIR}
         ADLB_CALIBRATION=off
+        HWLOC_COMPONENTS=-pci,-linuxio # reading a virtual PCI bus is half the cost of a launch
         PYTHONPATH=${PROJECT_BINARY_DIR}/python
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
