@@ -90,6 +90,24 @@ bool tuning_is_borrowed(const tuning *self, const nucleus *species, const force 
                                   self->hamiltonian.triple != hamiltonian->triple);
 }
 
+/* A p nucleon is held in by each of the others, so the same pair function would squeeze a fuller
+ * shell. Its tail, exp(-decay r) / r^(1/3), is weakened by the root of their number, which keeps
+ * radii within about 0.1 fm from mass 6 to 12. */
+static void keep_radius(trial_parameters *self, int p_nucleons, int tuned_p_nucleons)
+{
+    if (p_nucleons < 2 || tuned_p_nucleons < 2 || p_nucleons == tuned_p_nucleons)
+        return;
+    static const double without_tail[RELEASE_PARAMETERS] = {
+        [RELEASE_POWER] = 1.0 / 6, [RELEASE_SHARE] = 1};
+    const double kept = sqrt((tuned_p_nucleons - 1.0) / (p_nucleons - 1));
+    for (int k = RELEASE_POWER; k <= RELEASE_SHARE; k++) {
+        const parameter_description *known = &parameter_descriptions[PARAMETER_PP + k];
+        double *value = &self->value[PARAMETER_PP + k];
+        *value = fmax(known->least,
+                      fmin(without_tail[k] + kept * (*value - without_tail[k]), known->most));
+    }
+}
+
 void parameters_adopt(trial_parameters *self, const nucleus *species, const trial_parameters *from,
                       const bool has[PARAMETER_COUNT], const nucleus *tuned_for)
 {
@@ -97,6 +115,8 @@ void parameters_adopt(trial_parameters *self, const nucleus *species, const tria
     for (int k = 0; k < (is_own ? PARAMETER_COUNT : PARAMETER_MIX); k++)
         if (has[k])
             self->value[k] = from->value[k];
+    if (!is_own && has[PARAMETER_PP + RELEASE_POWER] && has[PARAMETER_PP + RELEASE_SHARE])
+        keep_radius(self, nucleus_p_nucleons(species), nucleus_p_nucleons(tuned_for));
     const bool has_whole_mixture = is_own && has[PARAMETER_MIX] && has[FIRST_PARAMETER_COUNT - 1];
     for (int k = FIRST_PARAMETER_COUNT; has_whole_mixture && k < PARAMETER_COUNT; k++)
         if (!has[k])
