@@ -2,6 +2,7 @@
 #ifndef GFMC_NUCLEUS_H
 #define GFMC_NUCLEUS_H
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum { CORE_PLACES = 4, NUCLEUS_COUNT = 42 };
@@ -16,6 +17,9 @@ typedef struct {
     int core[CORE_PLACES]; /* the kinds that fill the s shell */
     double radius_fm;      /* the optimiser keeps the rms radius of all nucleons within this */
     const char *decays_to; /* NULL if its ground state is bound */
+
+    /* For checkpoints from when the signs of the p-shell components depended on M. */
+    bool is_seeded_at_m;
 } nucleus;
 
 /* In their lowest states of natural parity, by mass and then by charge. */

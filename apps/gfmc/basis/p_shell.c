@@ -272,7 +272,8 @@ int p_shell_states(adlb_context *context, const nucleus *species, int twice_m,
         return 0;
     /* The seeds decide the signs, so they are always used with the same projections. */
     const int seeded_protons = (species->nucleons - nucleus_excess(species)) / 2;
-    const int seeded_twice_m = species->nucleons % 2 ? species->twice_j : 0;
+    const int seeded_twice_m =
+        species->nucleons % 2 || species->is_seeded_at_m ? species->twice_j : 0;
     int count = 0;
     prepare(self, species, seeded_protons, seeded_twice_m);
     for (int symmetry = 0; symmetry < self->symmetry_count; symmetry++)

@@ -218,6 +218,8 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
     force_name(&hamiltonian, self->potential_name);
     if (!choose_nucleus(context, options, self))
         return false;
+    self->species.is_seeded_at_m = resumed && request_has_aligned_signs(self) &&
+                                   resumed_number(resumed, "aligned_signs", 0) == 0;
     if (self->engine.time_step == 0)
         self->engine.time_step = usual_time_step_per_mev(self);
     self->metropolis_steps = 8 * self->species.nucleons;

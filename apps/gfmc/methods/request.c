@@ -9,6 +9,13 @@ const char *adlb_gfmc_call_name(adlb_gfmc_call call)
     return (unsigned)call < ADLB_GFMC_CALLS ? names[call] : NULL;
 }
 
+bool request_has_aligned_signs(const request *self)
+{
+    const nucleus *species = &self->species;
+    return !self->good_isospin && nucleus_p_nucleons(species) > 0 && species->nucleons % 2 == 0 &&
+           species->twice_j > 0 && !species->is_seeded_at_m;
+}
+
 char *request_inputs(adlb_context *context, const request *self)
 {
     char *text = NULL;
@@ -31,6 +38,8 @@ char *request_inputs(adlb_context *context, const request *self)
     if (self->action == ADLB_GFMC_OPTIMISE)
         fprintf(stream, "iterations=%d\nradius=%g\n", self->iterations, self->species.radius_fm);
     /* A line that earlier releases lacked is left out while it has the value that they implied. */
+    if (request_has_aligned_signs(self))
+        fputs("aligned_signs=1\n", stream);
     for (int k = 0; k < PARAMETER_COUNT; k++)
         if (k < FIRST_PARAMETER_COUNT || self->parameters.value[k] != 0)
             fprintf(stream, "%s=" STORED_PARAMETER "\n", parameter_descriptions[k].name,

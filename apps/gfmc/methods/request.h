@@ -40,6 +40,9 @@ typedef struct {
     size_t memory_bytes; /* of a rank; 0: its share of the node */
 } request;
 
+/* Whether its components take their signs from another M than their own. */
+bool request_has_aligned_signs(const request *self);
+
 #define STORED_PARAMETER "%.10g"
 
 /* The "name=value" lines that a checkpoint must agree with, or NULL. The caller frees them. */
