@@ -1,10 +1,10 @@
 /* Stochastic reconfiguration with momentum: a step of imaginary time, projected on the changes that
- * the parameters can make. Now and then an iteration instead measures the Hamiltonian between the
- * p-shell components, whose lowest eigenvector is their mixture. */
+ * the parameters can make. */
 #include "gfmc/methods/optimiser.h"
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "gfmc/trial/schematic_mixture.h"
 #include "montecarlo/checkpoint.h"
 
 #include <lapacke.h>
@@ -18,18 +18,16 @@
 #define LEAST_STIFFNESS 3e-6 /* added to the metric, for parameters that hardly matter */
 #define LONGEST_STEP 0.3     /* in strides */
 
-enum {
-    MIXING_INTERVAL = 8,
-    MOST_VARIANTS = PARAMETER_MIX + 1,
-    SQUARE = MOST_COMPONENTS * MOST_COMPONENTS
-};
+/* Other mixtures of the p-shell components lie only a few MeV up, and would settle slowly. */
+#define MIXTURE_HASTE 2.5
+
+enum { MOST_VARIANTS = PARAMETER_COUNT + 1 };
 
 /* All doubles, so that checkpoints can keep it. The totals are over the later half. */
 typedef struct {
     double iteration, averaged;
     trial_parameters current, velocity, total;
     double energy, perturbation, triples;
-    double overlap[SQUARE], hamiltonian[SQUARE];
 } optimiser_state;
 
 typedef struct {
@@ -54,23 +52,21 @@ static void make_trial(const optimiser *self, const trial_parameters *parameters
             "the optimiser reached parameters that give no trial function; use more --walkers");
 }
 
-static void make_variants(optimiser *self, bool mixing)
+static void make_variants(optimiser *self)
 {
-    const int count = mixing ? self->nuclear->shell->components : self->varied_count + 1;
+    const int count = self->varied_count + 1;
     make_trial(self, &self->state->current, &self->nuclear->trial);
 #pragma omp parallel for schedule(dynamic) num_threads(self->walkers->context->threads)
     for (int k = 0; k < count; k++) {
         trial_parameters variant = self->state->current;
-        for (int c = 0; mixing && c < MOST_COMPONENTS; c++)
-            variant.value[PARAMETER_MIX + c] = c == k;
-        if (!mixing && k > 0)
+        if (k > 0)
             variant.value[self->varied[k - 1]] +=
                 PROBE * parameter_descriptions[self->varied[k - 1]].stride;
         make_trial(self, &variant, &self->variants[k]);
     }
     self->walkers->variants = self->variants;
     self->walkers->variant_count = count;
-    self->walkers->kets = mixing ? count : 1;
+    self->walkers->kets = 1;
 }
 
 static double matrix_sum(const optimiser *self, int row, int column)
@@ -133,6 +129,7 @@ static bool find_direction(const optimiser *self, double stiffness, double *dire
         direction[k] =
             -TIME_STEP_PER_MEV * uphill[ENERGY][k] - pressure * uphill[SQUARED_RADIUS][k];
         is_short = is_short && fabs(direction[k]) <= LONGEST_STEP;
+        direction[k] *= self->varied[k] < PARAMETER_MIX ? 1 : MIXTURE_HASTE;
     }
     return is_short;
 }
@@ -151,31 +148,7 @@ static void step_parameters(const optimiser *self)
         *velocity = MOMENTUM * *velocity + direction[k];
         *value = fmax(known->least, fmin(*value + *velocity * known->stride, known->most));
     }
-}
-
-static void solve_mixture(const optimiser *self)
-{
-    optimiser_state *state = self->state;
-    const int count = self->walkers->variant_count;
-    double overlap[SQUARE], vectors[SQUARE], energies[MOST_COMPONENTS], trace = 0, length = 0;
-    for (int k = 0; k < count; k++)
-        trace += matrix_sum(self, k, k);
-    for (int k = 0; k < count; k++)
-        for (int l = 0; l < count; l++) {
-            state->overlap[k * count + l] +=
-                (matrix_sum(self, count + k, l) + matrix_sum(self, count + l, k)) / trace;
-            state->hamiltonian[k * count + l] +=
-                (matrix_sum(self, 2 * count + k, l) + matrix_sum(self, 2 * count + l, k)) / trace;
-        }
-    memcpy(overlap, state->overlap, sizeof overlap);
-    memcpy(vectors, state->hamiltonian, sizeof vectors);
-    if (LAPACKE_dsygv(LAPACK_COL_MAJOR, 1, 'V', 'L', count, vectors, count, overlap, count,
-                      energies) != 0)
-        return;
-    for (int k = 0; k < count; k++)
-        length = hypot(length, vectors[k]);
-    for (int k = 0; k < count; k++)
-        state->current.value[PARAMETER_MIX + k] = vectors[k] / copysign(length, vectors[0]);
+    mixture_normalise(&state->current.value[PARAMETER_MIX]);
 }
 
 static void add_to_totals(const optimiser *self)
@@ -191,26 +164,13 @@ static void add_to_totals(const optimiser *self)
 
 static mc_status iterate(optimiser *self, mc_population *positions)
 {
-    optimiser_state *state = self->state;
-    const int iteration = (int)state->iteration, half = self->asked->iterations / 2;
-    const bool mixing = self->nuclear->shell->components > 1 && iteration % MIXING_INTERVAL == 0;
-    make_variants(self, mixing);
+    make_variants(self);
     if (!context_ok(self->walkers->context) ||
         mc_population_advance(positions, true, self->sums) != MC_OK)
         return MC_FAILED;
-    if (mixing) {
-        solve_mixture(self);
-    } else {
-        if (iteration >= half)
-            add_to_totals(self);
-        step_parameters(self);
-    }
-    /* The early matrices belong to a poorer trial function. */
-    for (int k = 0; iteration < half && k < SQUARE; k++) {
-        state->overlap[k] *= 0.9;
-        state->hamiltonian[k] *= 0.9;
-    }
-    state->iteration++;
+    if (2 * ++self->state->iteration > self->asked->iterations)
+        add_to_totals(self);
+    step_parameters(self);
     return MC_OK;
 }
 
@@ -223,6 +183,7 @@ static optimum conclude(const optimiser *self)
     for (int k = 0; k < self->varied_count; k++)
         result.parameters.value[self->varied[k]] =
             state->total.value[self->varied[k]] / state->averaged;
+    mixture_normalise(&result.parameters.value[PARAMETER_MIX]);
     const double balanced =
         problem_added_repulsion_mev(self->nuclear) + state->perturbation / state->triples;
     if (self->nuclear->hamiltonian.pair->propagated)
@@ -249,8 +210,7 @@ static mc_status run_iterations(optimiser *self, const mc_model *model)
     return status;
 }
 
-/* A checkpoint from when there were at most eight components. Its matrices are dropped if this
- * state now has more. */
+/* A checkpoint from when there were at most eight components, mixed by their matrices. */
 static void adopt_first_state(const optimiser *self)
 {
     enum { FIRST_SQUARE = 64 };
@@ -271,11 +231,6 @@ static void adopt_first_state(const optimiser *self)
     memcpy(&state->current, first->current, sizeof first->current);
     memcpy(&state->velocity, first->velocity, sizeof first->velocity);
     memcpy(&state->total, first->total, sizeof first->total);
-    const int count = self->nuclear->shell->components;
-    if (count * count <= FIRST_SQUARE && first->overlap[count * count - 1] != 0) {
-        memcpy(state->overlap, first->overlap, sizeof first->overlap);
-        memcpy(state->hamiltonian, first->hamiltonian, sizeof first->hamiltonian);
-    }
 }
 
 mc_status optimise_trial(walk *walkers, const request *asked, problem *nuclear, optimum *result)
@@ -296,8 +251,10 @@ mc_status optimise_trial(walk *walkers, const request *asked, problem *nuclear, 
         adopt_first_state(self);
     if (state->iteration == 0)
         state->current = asked->parameters;
+    const int components = nuclear->shell->components;
     for (int k = 0; k < PARAMETER_COUNT; k++)
-        if (parameter_is_varied(k, &nuclear->species, &nuclear->hamiltonian))
+        if (parameter_is_varied(k, &nuclear->species, &nuclear->hamiltonian) ||
+            (components > 1 && k >= PARAMETER_MIX && k < PARAMETER_MIX + components))
             self->varied[self->varied_count++] = k;
 
     const mc_status status = run_iterations(self, &model);

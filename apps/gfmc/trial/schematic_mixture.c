@@ -20,13 +20,22 @@
 
 void mixture_normalise(double weights[MOST_COMPONENTS])
 {
-    double length = 0, largest = 0;
-    for (int k = 0; k < MOST_COMPONENTS; k++) {
-        length = hypot(length, weights[k]);
-        largest = fabs(weights[k]) > fabs(largest) ? weights[k] : largest;
-    }
+    double length = 0;
     for (int k = 0; k < MOST_COMPONENTS; k++)
-        weights[k] = weights[k] / copysign(length, largest) + 0.0; /* never minus zero */
+        length = hypot(length, weights[k]);
+    for (int k = 0; k < MOST_COMPONENTS; k++)
+        weights[k] /= length;
+}
+
+void mixture_round(double weights[MOST_COMPONENTS])
+{
+    double largest = 0;
+    mixture_normalise(weights);
+    for (int k = 0; k < MOST_COMPONENTS; k++)
+        largest = fabs(weights[k]) > fabs(largest) ? weights[k] : largest;
+    const double per_grid = copysign(1 / WEIGHT_GRID, largest);
+    for (int k = 0; k < MOST_COMPONENTS; k++)
+        weights[k] = round(weights[k] * per_grid) / fabs(per_grid) + 0.0; /* never minus zero */
 }
 
 int schematic_mixtures(adlb_context *context, const nucleus *species,
@@ -48,10 +57,7 @@ int schematic_mixtures(adlb_context *context, const nucleus *species,
     if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'L', count, mixtures[0], MOST_COMPONENTS,
                       energies_mev) != 0)
         return context_fail(context, "LAPACK found no mixture of the p-shell components");
-    for (int k = 0; k < count; k++) {
-        mixture_normalise(mixtures[k]);
-        for (int other = 0; other < count; other++)
-            mixtures[k][other] = round(mixtures[k][other] / WEIGHT_GRID) / (1 / WEIGHT_GRID) + 0.0;
-    }
+    for (int k = 0; k < count; k++)
+        mixture_round(mixtures[k]);
     return count;
 }

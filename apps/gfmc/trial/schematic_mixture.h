@@ -9,7 +9,10 @@
 int schematic_mixtures(adlb_context *context, const nucleus *species,
                        double mixtures[MOST_COMPONENTS][MOST_COMPONENTS]);
 
-/* Gives `weights` a length of 1, and its largest a plus sign. */
+/* Gives `weights` a length of 1. */
 void mixture_normalise(double weights[MOST_COMPONENTS]);
+
+/* Also gives the largest a plus sign, and keeps four decimals. */
+void mixture_round(double weights[MOST_COMPONENTS]);
 
 #endif
