@@ -146,11 +146,36 @@ static const triple_force triple = {
     &triple_form,
     CHIRAL_CONSTANTS(C1_PER_GEV, WHOLE_C3_PER_GEV, WHOLE_C4_PER_GEV, 3.666, -1.638)};
 
+/* The plain reprojection has no core, and under it the signs of 4He's walkers are lost by 0.1 /
+ * MeV. Two changes, which the physical waves barely notice, keep them. */
+static void propagated_part(const pair_force *self, double r_fm, double v_mev[OPERATOR_COUNT])
+{
+    const double r2 = r_fm * r_fm;
+    double added[REPROJECTED_OPERATORS], central[2][2] = {{0}};
+    reprojected_strong_part(self, r_fm, v_mev);
+
+    /* With isospin 0, the central and tensor forces take over what L.S does to the deuteron. The
+     * ratio is a fit to its D wave over its S wave. */
+    const double ratio = 0.7514 * r2 / (1 + 0.9672 * r2 + 0.3812 * r2 * r2);
+    const double ls = 3 * v_mev[OP_LS_TAU] - v_mev[OP_LS];
+    const double tensor = 3 * ls * ratio / (sqrt(8) * (1 - ratio * ratio) - 2 * ratio);
+    central[1][0] = -sqrt(8) * ratio * tensor;
+    project_one(tensor, 0, &added[OP_TENSOR]);
+    project_one(ls, 0, &added[OP_LS]);
+
+    /* Odd triplet waves have a narrow well of 550 MeV, which chiefly attracts the forbidden S wave.
+     * It is filled, and a shallow rim makes up for that in the P waves. */
+    central[1][1] = 500 * exp(-4 * r2) * (1 - 1.8 * r2);
+    project_spin_isospin(central, &added[OP_CENTRAL]);
+    for (int p = 0; p < REPROJECTED_OPERATORS; p++)
+        v_mev[p] += added[p];
+}
+
 extern const pair_force norfolk_ia_force;
 static const pair_force propagated = {
     .name = "nv2-ia on 8 operators",
     .operator_count = REPROJECTED_OPERATORS,
-    .strong = reprojected_strong_part,
+    .strong = propagated_part,
     .electromagnetic = argonne_coulomb,
     .hbar2_over_mass = NUCLEON_HBAR2_OVER_MASS,
     .details = &norfolk_ia_force,
