@@ -20,8 +20,8 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c observables/*.c)
 add_library(gfmc STATIC ${sources} walk/split.c walk/walk.c walk/walk_device.c)
 target_include_directories(gfmc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gfmc PUBLIC app_montecarlo gpu_gfmc PRIVATE PkgConfig::LAPACKE)
-adlb_add_kernels(gfmc ${kernels} walk/measurement.c walk/packet_walkers.c walk/projection_walk.c
-    walk/strands.c walk/stretch.c walk/variational_walk.c)
+adlb_add_kernels(gfmc ${kernels} walk/measurement.c walk/packet_walkers.c walk/partner.c
+    walk/projection_walk.c walk/strands.c walk/stretch.c walk/variational_walk.c)
 adlb_add_public_library(gfmc "adlb_gfmc_*" gfmc)
 adlb_add_program(adlb-gfmc SOURCES cli/command_line.c cli/main.c cli/potential_table.c
     LIBRARIES gfmc app_cli)

@@ -30,6 +30,7 @@ typedef enum {
     ADLB_GFMC_OPTIMISE,
     ADLB_GFMC_POTENTIAL,
     ADLB_GFMC_DEUTERON,
+    ADLB_GFMC_TRANSITION,
     ADLB_GFMC_CALLS
 } adlb_gfmc_call;
 
@@ -45,7 +46,7 @@ typedef struct {
     bool no_coulomb;        /* leave out every electromagnetic term */
     const char *three_body; /* other strengths for the three-nucleon force, as "name=value,..." */
 
-    /* For vmc, gfmc and optimise. */
+    /* For vmc, gfmc, optimise and transition. */
     const char *nucleus;        /* needed; such as "4He" */
     const char *spin, *isospin; /* of a p-shell state, such as "3" or "1/2" */
     const char *parameters;     /* a file of trial parameters, as optimise writes it */
@@ -55,18 +56,24 @@ typedef struct {
     size_t memory; /* refuse a run that needs more bytes than this on a rank */
     adlb_montecarlo_options montecarlo;
 
-    /* For vmc and gfmc. */
+    /* For vmc and gfmc; the first two for transition too. */
     adlb_gfmc_switch split; /* share each sample among ranks; it changes no bit */
-    long states;            /* the lowest so many with this spin and isospin */
     adlb_gfmc_switch tune;  /* optimise the trial function first */
+    long states;            /* the lowest so many with this spin and isospin */
     bool momenta;           /* also measure the momentum distributions */
     bool estimate;          /* do as adlb_gfmc_estimate does */
 
-    /* For gfmc. Times are in 1/MeV. */
+    /* For gfmc and transition. Times are in 1/MeV. */
     double tau;                  /* the length of a path */
     double average_from;         /* the energy is averaged after this time */
     adlb_gfmc_switch constraint; /* of the path; left to itself, in the p shell */
     long release;                /* unconstrained steps before a measurement */
+
+    /* For transition. What is not said of the final state is as in its nucleus's ground state. */
+    const char *to_nucleus; /* left to itself, the same nucleus */
+    const char *to_spin, *to_isospin, *to_parameters;
+    adlb_gfmc_call method; /* ADLB_GFMC_GFMC, which is the default, or ADLB_GFMC_VMC */
+    double gamma_energy;   /* gives the widths for a photon of this energy */
 
     /* For optimise. */
     long iterations;
@@ -83,7 +90,7 @@ adlb_status adlb_gfmc_options_set(adlb_context *context, adlb_gfmc_options *opti
                                   const char *name, const char *text);
 
 /* The variational energy by term, radii and densities. ADLB_STOPPED comes with a result of what
- * there is so far, here and in the next two. */
+ * there is so far, here and in the next three. */
 adlb_status adlb_gfmc_vmc(adlb_context *context, const adlb_gfmc_options *options,
                           adlb_result **result);
 
@@ -94,6 +101,11 @@ adlb_status adlb_gfmc_gfmc(adlb_context *context, const adlb_gfmc_options *optio
 /* Better trial parameters. `output`, like adlb_result_save, writes a file for `parameters`. */
 adlb_status adlb_gfmc_optimise(adlb_context *context, const adlb_gfmc_options *options,
                                adlb_result **result);
+
+/* The one-body E2 and M1, or Fermi and Gamow-Teller, reduced matrix elements between two states,
+ * with their strengths; see docs/gfmc-transitions.md. ADLB_FAILED also: none connects the two. */
+adlb_status adlb_gfmc_transition(adlb_context *context, const adlb_gfmc_options *options,
+                                 adlb_result **result);
 
 /* Predicts the memory, core-hours and usable cores of `method`, which is ADLB_GFMC_VMC or
  * ADLB_GFMC_GFMC, by timing a few samples on rank 0. */

@@ -9,6 +9,7 @@
 
 static const char *const switches[] = {"auto", "on", "off", NULL};
 static const char *const bases[] = {"isospin", "charge", NULL};
+static const char *const methods[] = {[ADLB_GFMC_VMC] = "vmc", [ADLB_GFMC_GFMC] = "gfmc", NULL};
 
 static bool set_memory(adlb_context *context, const option_row *row, const char *flag,
                        const char *text, void *field)
@@ -59,6 +60,16 @@ static const option_row table[] = {
      OPTION_CHOICE, AT(constraint), .choices = switches},
     {{"release", "N", "Unconstrained steps before a measurement (default 20)"},
      OPTION_INTEGER, AT(release), 0, 100000},
+    {{"to-nucleus", "NAME", "The nucleus after a beta decay (default: the same one)"},
+     OPTION_TEXT, AT(to_nucleus)},
+    {{"to-spin", "J", "The final state's spin (default: the ground state's)"},
+     OPTION_TEXT, AT(to_spin)},
+    {{"to-isospin", "T", "Its isospin (default: the ground state's)"}, OPTION_TEXT, AT(to_isospin)},
+    {{"to-parameters", "FILE", "Its trial parameters"}, OPTION_TEXT, AT(to_parameters)},
+    {{"method", "vmc|gfmc", "How both states are calculated (default gfmc)"},
+     OPTION_CHOICE, AT(method), .choices = methods},
+    {{"gamma-energy", "MEV", "Give the widths for a photon of this energy"},
+     OPTION_REAL, AT(gamma_energy), 1e-6, 1000},
     {{"iterations", "N", "Steps of the optimiser (default 120)"},
      OPTION_INTEGER, AT(iterations), 2, 100000},
     {{"radius", "FM", "Keep the rms radius within this (default: near the real one)"},
@@ -74,8 +85,9 @@ enum {
     GFMC = 1 << ADLB_GFMC_GFMC,
     OPTIMISE = 1 << ADLB_GFMC_OPTIMISE,
     POTENTIAL = 1 << ADLB_GFMC_POTENTIAL,
+    TRANSITION = 1 << ADLB_GFMC_TRANSITION,
     MEASURING = 1 << ADLB_GFMC_VMC | GFMC,
-    SAMPLING = MEASURING | OPTIMISE,
+    SAMPLING = MEASURING | OPTIMISE | TRANSITION,
     ALL = (1 << ADLB_GFMC_CALLS) - 1
 };
 
@@ -86,9 +98,11 @@ static const struct {
 } takers[] = {
     {ALL, {"potential", "seed", "force"}},
     {ALL & ~POTENTIAL, {"no-coulomb", "three-body"}},
-    {MEASURING,
-     {"split", "estimate", "steps", "target-error", "plot", "states", "tune", "momenta"}},
-    {GFMC, {"tau", "average-from", "constraint", "release", "time-step"}},
+    {MEASURING | TRANSITION, {"split", "steps", "target-error", "tune"}},
+    {MEASURING, {"estimate", "plot", "states", "momenta"}},
+    {GFMC | TRANSITION, {"tau", "average-from", "constraint", "release", "time-step"}},
+    {TRANSITION,
+     {"to-nucleus", "to-spin", "to-isospin", "to-parameters", "method", "gamma-energy"}},
     {OPTIMISE, {"iterations", "radius"}},
     {POTENTIAL, {"electromagnetic"}},
 };
@@ -106,7 +120,10 @@ bool adlb_gfmc_takes(adlb_gfmc_call call, const char *option_name)
 
 adlb_gfmc_options adlb_gfmc_defaults(void)
 {
-    return (adlb_gfmc_options){.montecarlo = MC_DEFAULT_OPTIONS, .average_from = -1, .release = -1};
+    return (adlb_gfmc_options){.montecarlo = MC_DEFAULT_OPTIONS,
+                               .average_from = -1,
+                               .release = -1,
+                               .method = ADLB_GFMC_GFMC};
 }
 
 const adlb_option *adlb_gfmc_option_at(size_t index)

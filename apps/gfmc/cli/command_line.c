@@ -77,7 +77,7 @@ static error_t on_flag(int key, char *text, struct argp_state *state)
     else if (key == ARGP_KEY_ARG && state->arg_num == 0)
         self->call = call_named(text);
     else if (key == ARGP_KEY_NO_ARGS)
-        argp_error(state, "name a command: vmc, gfmc, optimise, potential or deuteron");
+        argp_error(state, "name a command: vmc, gfmc, optimise, transition, potential or deuteron");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -117,7 +117,7 @@ command_line command_line_read(int argc, char **argv)
     static const struct argp parser = {
         flags.options,
         on_flag,
-        "vmc|gfmc|optimise|potential|deuteron",
+        "vmc|gfmc|optimise|transition|potential|deuteron",
         "Variational and Green's function Monte Carlo for light nuclei, in MeV and fm.\v"
         "Example: adlb-gfmc gfmc --nucleus 4He --potential av18+uix --target-error 0.1",
         .children = children,

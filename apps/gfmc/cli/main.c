@@ -11,6 +11,7 @@ static void calculate(const command_line *asked)
         [ADLB_GFMC_GFMC] = adlb_gfmc_gfmc,
         [ADLB_GFMC_OPTIMISE] = adlb_gfmc_optimise,
         [ADLB_GFMC_DEUTERON] = adlb_gfmc_deuteron,
+        [ADLB_GFMC_TRANSITION] = adlb_gfmc_transition,
     };
     if (adlb_gfmc_takes(asked->call, "checkpoint") && !asked->options.estimate)
         signals_defer();

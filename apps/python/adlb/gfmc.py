@@ -16,7 +16,17 @@ from adlb._errors import Error
 from adlb._library import CData, ffi, load, rows
 from adlb._result import Array, Result
 
-__all__ = ["NUCLEI", "POTENTIALS", "Potential", "deuteron", "gfmc", "optimise", "potential", "vmc"]
+__all__ = [
+    "NUCLEI",
+    "POTENTIALS",
+    "Potential",
+    "deuteron",
+    "gfmc",
+    "optimise",
+    "potential",
+    "transition",
+    "vmc",
+]
 
 Option = str | float | bool | Path | None
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -49,7 +59,7 @@ def _options(call: Call, keywords: Mapping[str, Option]) -> CData:
     options = ffi.new("adlb_gfmc_options *", _library.adlb_gfmc_defaults())
     switches = {
         name: "on" if keywords[name] else "off"
-        for name in ("split", "constraint")
+        for name in ("split", "constraint", "tune")
         if isinstance(keywords.get(name), bool)
     }
     call.set_options(_library.adlb_gfmc_options_set, options, {**keywords, **switches})
@@ -110,6 +120,24 @@ def optimise(
     call = Call(threads, device, comm, progress)
     return _calculate(
         _library.adlb_gfmc_optimise, call, nucleus=nucleus, potential=potential, **options
+    )
+
+
+@_lists_options
+def transition(
+    nucleus: str | None = None,
+    potential: str | None = None,
+    *,
+    threads: int | None = None,
+    device: Device = "auto",
+    comm: Communicator | None = None,
+    progress: Progress = False,
+    **options: Option,
+) -> Result:
+    """One-body E2 and M1, or Fermi and Gamow-Teller, matrix elements between two states."""
+    call = Call(threads, device, comm, progress)
+    return _calculate(
+        _library.adlb_gfmc_transition, call, nucleus=nucleus, potential=potential, **options
     )
 
 

@@ -55,6 +55,14 @@ def test_optimised_parameters_go_through_a_file_to_vmc_which_warns_of_its_doubts
     assert values(found) == bits("vmc", flags(SMALL), "--steps 1 --parameters theirs.txt")
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_transition_has_the_commands_values(adlb):
+    keywords = SMALL | {"to_nucleus": "3He", "method": "vmc", "steps": 1}
+    found = adlb.gfmc.transition(**keywords, threads=1)
+    assert values(found) == bits("transition", flags(keywords))
+    assert list(found["b_gamow_teller"]) == [found.b_gamow_teller, found.b_gamow_teller_error]
+
+
 def test_two_nucleons_have_the_commands_bits(adlb):
     assert values(adlb.gfmc.deuteron("av18", no_coulomb=True)) == bits(
         "deuteron --potential av18 --no-coulomb"
@@ -72,7 +80,7 @@ def test_two_nucleons_have_the_commands_bits(adlb):
 
 def test_mistakes_raise_errors_that_name_the_keyword(adlb):
     for keywords, cause in [
-        ({"nucleus": "5He"}, "no nucleus .*the nuclei are 2H"),
+        ({"nucleus": "13C"}, "no nucleus .*the nuclei are 2H"),
         ({"warm_up": 0.5}, "^warm_up must be"),
         ({"tau": 0.1}, "^tau does not apply"),
         ({"walker": 3}, "walker"),

@@ -25,7 +25,7 @@ static job tiny(sampler *call, const char *nucleus)
         self.options.iterations = 2;
     else
         self.options.montecarlo.steps = 1;
-    if (call == adlb_gfmc_gfmc)
+    if (call == adlb_gfmc_gfmc || call == adlb_gfmc_transition)
         self.options.tau = 0.001;
     return self;
 }
@@ -85,6 +85,7 @@ static void nor_do_the_longer_ones(void)
     estimate.options.estimate = true;
     estimate.options.montecarlo.steps = 0;
     fail_some_allocations(tiny(adlb_gfmc_optimise, "3H"), 1, 1000, stride);
+    fail_some_allocations(tiny(adlb_gfmc_transition, "3H"), 1, 1000, stride);
     fail_some_allocations(strands, 1, 1000, stride);
     fail_some_allocations(estimate, 1, 1000, stride);
 }
