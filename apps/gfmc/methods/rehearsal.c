@@ -26,6 +26,7 @@ static bool probe_open(adlb_context *context, probe *self, const request *asked,
     const size_t count = (size_t)KERNEL_BEST(sizes_of_packet)(nuclear).lanes;
     *self = (probe){.walkers = walk_create(context, nuclear)};
     self->walkers.sharing_threads = 1;
+    self->walkers.measures_momenta = asked->momenta;
     self->model = walk_variational_model(&self->walkers);
     self->unit = (mc_unit){memory_allocate(context, count, self->model.walker_bytes),
                            memory_allocate(context, count, sizeof(double)),

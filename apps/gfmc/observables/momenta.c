@@ -15,8 +15,13 @@ enum { PROTONS, NEUTRONS, PARTS, MOMENTA = 61, NORM = PARTS * MOMENTA, MOST_STEP
 /* A line ends where x times the trial function is this share of its greatest. */
 #define FAINTEST 1e-3
 
+/* The shape of a nucleon's density, as exp(-remoteness). It affects the noise alone. */
+#define DECAY_PER_FM 1.2
+#define PLATEAU_FM 2.0
+
 typedef struct {
     int nucleon;
+    bool is_symmetric;
     vector3 direction;
     simd_real sums[PARTS][MOMENTA]; /* of the overlap times x^2 sin(kx) / kx */
 } line;
@@ -46,6 +51,26 @@ static void add_point(line *self, double x_fm, simd_real protons, simd_real all)
     }
 }
 
+/* The centre of mass is at the origin until the nucleon moves. */
+static simd_real remoteness(const workspace *work, int nucleon, vector3 moved)
+{
+    const vector3 r = vector_plus(moved, simd_splat(1.0 / (work->space->nucleons - 1)),
+                                  work->own->positions[nucleon]);
+    return DECAY_PER_FM * simd_sqrt(vector_dot(r, r) + PLATEAU_FM * PLATEAU_FM);
+}
+
+/* In VMC the integrand is symmetric in the nucleon's two places, so its weights in the two orders
+ * need only add up to 2. Most goes to the order that starts nearer the centre: a line that comes in
+ * from the thinly sampled tail has no finite variance. */
+static simd_real share_of(const workspace *work, const line *self, vector3 moved)
+{
+    const int i = self->nucleon;
+    if (!self->is_symmetric)
+        return simd_splat(1);
+    return 2 / (1 + simd_exp(remoteness(work, i, work->own->positions[i]) -
+                             remoteness(work, i, moved)));
+}
+
 static void follow(const workspace *work, line *self, double x_fm, double step_fm)
 {
     const int i = self->nucleon;
@@ -57,8 +82,9 @@ static void follow(const workspace *work, line *self, double x_fm, double step_f
     for (int step = 0; goes_on && step < MOST_STEPS && workspace_goes_on(work); step++) {
         moved[i] = vector_plus(work->own->positions[i], simd_splat(x_fm), self->direction);
         wave_function(work, &work->nuclear->trial, &work->own->order, moved, ket);
-        add_point(self, x_fm, state_proton_overlap(work, work->bra, i, ket),
-                  state_overlap(work, work->bra, ket));
+        const simd_real share = share_of(work, self, moved[i]);
+        add_point(self, x_fm, share * state_proton_overlap(work, work->bra, i, ket),
+                  share * state_overlap(work, work->bra, ket));
         const simd_real square = x_fm * x_fm * state_overlap(work, ket, ket);
         greatest = simd_max(square, greatest);
         goes_on = false;
@@ -73,7 +99,8 @@ static void add_line(const measured_packet *sample, const lane_sums *sums)
 {
     const int nucleons = sample->work->space->nucleons;
     random_stream random = stream_aside(sample, ASIDE_FOR_MOMENTA);
-    line self = {.nucleon = (int)(random_uniform(&random) * nucleons)};
+    line self = {.nucleon = (int)(random_uniform(&random) * nucleons),
+                 .is_symmetric = !sample->is_mixed};
     self.direction = random_direction(&random);
     const double first_fm = STEP_FM * random_uniform(&random);
     follow(sample->work, &self, first_fm, STEP_FM);

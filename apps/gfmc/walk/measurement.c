@@ -33,6 +33,7 @@ void measure_packet(const walk *self, const workspace *work, simd_real weight, m
     const simd_real norm = add_energy(work, pieces, weight, &sums);
     measured_packet sample = {work, pieces,        weight,
                               norm, &part->random, .with_momenta = self->measures_momenta};
+    sample.is_mixed = part->family_sums != NULL;
     if (self->measure_instead)
         self->measure_instead(self->subject, &sample, &sums);
     else
