@@ -103,7 +103,7 @@ adlb_status adlb_gfmc_optimise(adlb_context *context, const adlb_gfmc_options *o
                                adlb_result **result);
 
 /* The one-body E2 and M1, or Fermi and Gamow-Teller, reduced matrix elements between two states,
- * with their strengths; see docs/gfmc-transitions.md. ADLB_FAILED also: none connects the two. */
+ * with their strengths; see docs/gfmc-observables.md. ADLB_FAILED also: none connects the two. */
 adlb_status adlb_gfmc_transition(adlb_context *context, const adlb_gfmc_options *options,
                                  adlb_result **result);
 

@@ -1,5 +1,7 @@
 """Running adlb-gfmc, and the energies that others have found."""
 
+from pathlib import Path
+
 from support.compare import assert_close
 from support.programs import run
 
@@ -25,6 +27,12 @@ def bits(*parts, **settings):
     """The result, without what may differ between runs of one seed."""
     result = gfmc(*parts, **settings).json
     return {key: value for key, value in result.items() if key not in ("seconds", "split")}
+
+
+def pure_term():
+    """Flags for a state's first LS term. It stays pure, as Volkov's force knows no spin."""
+    Path("first").write_text("mix_1 1\nmix_2 0\nmix_3 0\n")
+    return "--potential volkov --untuned --parameters first --threads 1"
 
 
 def assert_published(result):
