@@ -52,7 +52,7 @@ static plot_panel panel_of(const findings *self, const observable *row, panel_st
                                  .y = findings_best(self, axis, name, ""),
                                  .error = findings_best(self, axis, name, "_error"),
                                  .style = row->parts[part].is_dashed ? PLOT_DASHED : PLOT_LINE,
-                                 .colour = PLOT_BLUE + part},
+                                 .colour = (plot_colour)(PLOT_BLUE + part)},
                    &panel, store);
     }
     if (row->least_plotted > 0)
