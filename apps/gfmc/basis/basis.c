@@ -159,42 +159,56 @@ static void add_pair(adlb_context *context, basis *self, int first, int second)
         charge_projector(context, self, mask, mask), charge_projector(context, self, mask, 0)};
 }
 
-/* The nucleon outside `tile` that has the most unlisted pairs with it, then the most of all. */
-static int best_addition(const basis *self, unsigned tile)
+/* The pairs of a nucleon from [first, first_end) with a later one from [second, second_end). */
+static void add_tile(adlb_context *context, basis *self, int first, int first_end, int second,
+                     int second_end)
 {
-    int best = 0, best_score = -1;
-    for (int i = 0; i < self->nucleons; i++) {
-        int score = 0;
-        for (int j = 0; j < self->nucleons; j++)
-            if (j != i && self->pair_of[i][j] < 0)
-                score += bit(tile, j) ? MOST_NUCLEONS : 1;
-        if (!bit(tile, i) && score > best_score) {
-            best = i;
-            best_score = score;
-        }
-    }
-    return best;
+    for (int j = second; j < second_end && context_goes_on(context); j++)
+        for (int i = first; i < first_end && i < j; i++)
+            add_pair(context, self, i, j);
+    self->tile_start[++self->tile_count] = self->pair_count;
 }
 
 static void list_pairs(adlb_context *context, basis *self)
 {
-    int width = self->nucleons;
+    const int nucleons = self->nucleons;
+    int width = nucleons;
     while (width > 2 && self->size > TILE_AMPLITUDES &&
            self->isospin_states << width > TILE_AMPLITUDES)
         width--;
     self->tile_width = width;
     memset(self->pair_of, -1, sizeof self->pair_of);
-    while (self->pair_count < self->nucleons * (self->nucleons - 1) / 2 &&
-           context_goes_on(context)) {
-        unsigned tile = 0;
-        for (int k = 0; k < width; k++)
-            tile |= 1U << best_addition(self, tile);
-        for (int j = 0; j < self->nucleons; j++)
-            for (int i = 0; i < j; i++)
-                if (bit(tile, i) && bit(tile, j) && self->pair_of[i][j] < 0)
-                    add_pair(context, self, i, j);
-        self->tile_start[++self->tile_count] = self->pair_count;
+    add_tile(context, self, 0, width, 0, width);
+    for (int second = width, end; second < nucleons; second = end) {
+        end = second + width / 2 < nucleons ? second + width / 2 : nucleons;
+        const int others = width - (end - second);
+        int first = 0;
+        for (; first + others < second; first += others)
+            add_tile(context, self, first, first + others, second, end);
+        add_tile(context, self, first, end, second, end);
     }
+}
+
+static isospin_link find_link(adlb_context *context, const basis *self, int nucleon)
+{
+    const isospin_table *table = &self->pairs[self->pair_of[nucleon][nucleon + 1]].exchange;
+    const size_t states = (size_t)self->isospin_states;
+    isospin_link link = {.couples = memory_allocate(context, states, sizeof *link.couples),
+                         .even = memory_allocate(context, states, sizeof *link.even),
+                         .odd = memory_allocate(context, states, sizeof *link.odd)};
+    for (int t = 0; context_ok(context) && t < self->isospin_states; t++) {
+        const int k = table->row_start[t];
+        const double own = table->value[k];
+        if (table->row_start[t + 1] == k + 1 && own > 0)
+            link.even[link.even_count++] = t;
+        else if (table->row_start[t + 1] == k + 1)
+            link.odd[link.odd_count++] = t;
+        else if (table->column[k + 1] > t)
+            link.couples[link.couple_count++] =
+                (isospin_couple){t, table->column[k + 1], sqrt((1 + own) / 2),
+                                 copysign(sqrt((1 - own) / 2), table->value[k + 1])};
+    }
+    return link;
 }
 
 /* Gauss-Jordan elimination on the expansion, with the largest entry of each row as its pivot. */
@@ -247,6 +261,9 @@ basis *basis_create(adlb_context *context, int nucleons, int protons, int twice_
         for (int i = 0; i < nucleons; i++)
             self->is_proton[i] = charge_projector(context, self, 1U << i, 1U << i);
         list_pairs(context, self);
+        for (int i = 0;
+             i + 1 < nucleons && self->isospin_states != DENSE_STATES && context_ok(context); i++)
+            self->links[i] = find_link(context, self, i);
         choose_pivots(context, self);
     }
     if (context_ok(context))
@@ -273,6 +290,11 @@ void basis_destroy(basis *self)
     }
     for (int i = 0; i < self->nucleons; i++)
         free_table(&self->is_proton[i]);
+    for (int i = 0; i + 1 < self->nucleons; i++) {
+        free(self->links[i].couples);
+        free(self->links[i].even);
+        free(self->links[i].odd);
+    }
     free_table(&self->from_pivots);
     free(self->charge_bits);
     free(self->expansion);

@@ -20,6 +20,19 @@ typedef struct {
     double *value;
 } isospin_table;
 
+/* The exchange of two nucleons that are coupled one after the other mixes no more than two isospin
+ * states. A state of the pair's isospin 1 is cosine * first + sine * second. */
+typedef struct {
+    int first, second;
+    double cosine, sine;
+} isospin_couple;
+
+typedef struct {
+    int couple_count, even_count, odd_count;
+    isospin_couple *couples;
+    int *even, *odd; /* the states that it keeps, and those whose sign it changes */
+} isospin_link;
+
 typedef struct {
     int first, second;               /* first < second */
     isospin_table exchange;          /* (1 + tau.tau) / 2 */
@@ -39,12 +52,14 @@ typedef struct {
     bool time_reversed;
     int spin_states, isospin_states, size; /* as stored */
 
-    /* Pairs are listed in tiles, each among so few nucleons that it works within the cache. */
+    /* Pairs are listed in tiles, each among so few nucleons that it works within the cache. But for
+     * pairs that commute, their order is 01, 02, 12, 03, 13, 23 and so on. */
     int pair_count, tile_count, tile_width;
     nucleon_pair pairs[MOST_PAIRS];
     int pair_of[MOST_NUCLEONS][MOST_NUCLEONS];
     int tile_start[MOST_PAIRS + 1];
     isospin_table is_proton[MOST_NUCLEONS];
+    isospin_link links[MOST_NUCLEONS - 1]; /* of each nucleon and the next; none if dense */
 
     /* Each isospin state in terms of charge states, in which a set bit is a proton. */
     int charge_states;

@@ -128,12 +128,12 @@ static void nucleon_piece(const piece_task *task, int nucleon)
     add_kinetic(task, nucleon);
 }
 
-/* The sign keeps the frame away from its singular direction. */
+/* The sign keeps the frame away from its singular direction, and makes it odd under inversion. */
 static void complete_frame(vector3 n, vector3 across[2])
 {
     const simd_real sign = simd_select(n.z < 0, simd_splat(-1), simd_splat(1));
     const simd_real a = -1 / (sign + n.z), b = n.x * n.y * a;
-    across[0] = (vector3){1 + sign * n.x * n.x * a, sign * b, -sign * n.x};
+    across[0] = (vector3){sign + n.x * n.x * a, b, -n.x};
     across[1] = (vector3){b, sign + n.y * n.y * a, -n.y};
 }
 
@@ -206,7 +206,7 @@ static void triples_piece(const piece_task *task)
     if (!work->nuclear->hamiltonian.triple)
         return;
     state_clear(work, image);
-    triples_add(work, task->pairs, 1, task->ket, image);
+    triples_add(work, task->pairs, NULL, 1, task->ket, image);
     result->terms[TERM_TWO_PION] = state_overlap(work, task->bra, image);
     result->terms[TERM_REPULSION] = scalars.central_mev * norm;
     if (task->applied) {

@@ -5,8 +5,8 @@
 
 #include "gfmc/kernels/lane_rows.h"
 #include "gfmc/kernels/one_body.h"
-#include "gfmc/kernels/operators.h"
 #include "gfmc/kernels/packet_states.h"
+#include "gfmc/kernels/pair_product.h"
 
 #include <omp.h>
 
@@ -159,17 +159,21 @@ static void spread_lane(const state_store *store, const tile *self, const void *
 static void apply_pairs(const state_store *store, const pair_order *order, bool reversed,
                         const pair_operator *factors, amplitude *state)
 {
-    const pair_order plain = pair_order_plain();
     pair_operator own[MOST_PAIRS];
+    pair_turn turns[MOST_PAIRS];
+    pair_route route;
     tile part;
+    pair_route_set(&route, store->space, order, reversed);
     for (int place = 0; place < store->space->pair_count;) {
         place = cut_tile(store, order, reversed, place, &part);
         spread_lane(store, &part, factors, sizeof *factors, own);
+        for (int p = 0; p < part.space.pair_count; p++)
+            turns[p] = route.turns[part.pair[p]];
 #pragma omp parallel for num_threads(part.threads)
         for (int group = 0; group < part.groups; group++) {
             amplitude *block = blocks_of_thread(store, &part, 1);
             copy_group(store, &part, group, INTO_BLOCK, state, block);
-            pair_product(&part.space, 1, &plain, false, own, block);
+            pair_product_by_turns(&part.space, turns, own, block);
             copy_group(store, &part, group, OUT_OF_BLOCK, state, block);
         }
     }

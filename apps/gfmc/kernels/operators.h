@@ -62,49 +62,11 @@ ALWAYS_INLINE quartet emitted_directly(const spin_matrix *square, quartet in, qu
 
 #ifndef __cplusplus /* the CPU's alone */
 #define add_products KERNEL(add_products)
-#define pair_product KERNEL(pair_product)
-#define mixed_pion_matrices KERNEL(mixed_pion_matrices)
 #define two_pion_absorb KERNEL(two_pion_absorb)
 #define two_pion_emit KERNEL(two_pion_emit)
 
 /* The two halves of an overlap. It is not inlined, so that it is always rounded alike. */
 void add_products(int count, const amplitude *bra, const amplitude *ket, amplitude *sum);
-
-/* Applies each pair's operator to the state in turn. */
-void pair_product(const basis *space, int threads, const pair_order *order, bool reversed,
-                  const pair_operator *factors, amplitude *state);
-
-/* The columns are those of x in X = sigma . x . sigma. */
-ALWAYS_INLINE spin_matrix pion_cartesian(const pion_operator *pion)
-{
-    return axial_matrix((simd_real){0}, pion->yukawa - pion->tensor,
-                        pion->yukawa + 2 * pion->tensor, pion->axis);
-}
-
-/* sigma_first . M . sigma_second t + spinless (t + 1), for the two ends of triples. */
-typedef struct {
-    vector3 column[3]; /* of M */
-    simd_real spinless;
-} end_operator;
-
-/* Other three-nucleon forces need only other matrices. The sum over triples becomes
- *     (swept ({X, X'}{t, t'} + [X, X'][t, t']) + chained {X, X'}{t, t'}) / 4,
- * and each pair adds its end_operator. */
-typedef struct {
-    double swept; /* 0 or 1 */
-    double chained;
-    const end_operator *ends; /* or NULL */
-} triple_mixture;
-
-void mixed_pion_matrices(const basis *space, const pion_operator *pions,
-                         const triple_mixture *mixture, pion_matrices *matrices);
-
-/* For Urbana's mixture. */
-static inline void two_pion_matrices(const basis *space, const pion_operator *pions,
-                                     pion_matrices *matrices)
-{
-    mixed_pion_matrices(space, pions, &(triple_mixture){1, 3, NULL}, matrices);
-}
 
 /* Two sweeps make out += strength sum_{ijk} sum_cyc ({X, X'}{t, t'} + [X, X'][t, t'] / 4) in, with
  * an X for every pair and t = tau.tau. The first sets Y_j in for each nucleon, or adds to it if bit

@@ -1,7 +1,7 @@
 #include "gfmc/kernels/packet_states.h"
 
 #include "gfmc/kernels/one_body.h"
-#include "gfmc/kernels/operators.h"
+#include "gfmc/kernels/pair_product.h"
 #include "gfmc/kernels/pair_structures.h"
 
 static void clear(const state_store *store, void *state)

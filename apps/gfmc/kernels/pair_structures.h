@@ -10,7 +10,7 @@
 
 enum { TETRAHEDRON = 4, PENTAGON, DERIVATIVE_STATES = PENTAGON };
 
-/* The points are reflected at random, so the error of first order in these has a mean of zero. */
+/* The error of first order in the shift is odd under inversion, so its mean is zero. */
 #define SHIFT_FM 3e-4
 #define TURN_RADIANS 3e-4
 

@@ -142,6 +142,15 @@ ALWAYS_INLINE spin_matrix axial_matrix(simd_real singlet, simd_real transverse, 
                           {xz, yz, transverse + excess.z * axis.z}}};
 }
 
+ALWAYS_INLINE spin_matrix matrix_plus(const spin_matrix *m, double factor, const spin_matrix *term)
+{
+    spin_matrix sum = *m;
+    sum.singlet += factor * term->singlet;
+    for (int k = 0; k < 3; k++)
+        sum.column[k] = vector_plus(m->column[k], simd_splat(factor), term->column[k]);
+    return sum;
+}
+
 ALWAYS_INLINE spin_part part_image(const spin_matrix *m, spin_part p)
 {
     const vector3 first = vector_times(p.triplet.x, m->column[0]);

@@ -70,48 +70,97 @@ static end_operator sum_over_middle(const basis *space, const pair_shapes *shape
     return sum;
 }
 
-void triples_add(const workspace *work, const separation *pairs, double factor, const amplitude *in,
-                 amplitude *out)
+/* Returns `ends`, or NULL if the force has no such terms. */
+static const end_operator *find_shapes(const workspace *work, const separation *pairs,
+                                       double unit_mev, pair_shapes *shapes, end_operator *ends)
+{
+    const basis *space = work->space;
+    const triple_strengths strength = strengths_of(work);
+    for (int p = 0; p < space->pair_count; p++) {
+        simd_real shape[TABLE_GROUP];
+        table_lookup(&work->nuclear->shapes, pairs[p].r_fm, shape);
+        shapes->pions[p] = (pion_operator){pairs[p].unit, shape[SHAPE_YUKAWA], shape[SHAPE_TENSOR]};
+        shapes->s_wave[p] = vector_times(shape[SHAPE_S_WAVE], pairs[p].unit);
+        shapes->contact[p] = shape[SHAPE_CONTACT];
+    }
+    if (strength.s_wave == 0 && strength.pion_contact == 0 && strength.isospin_contact == 0)
+        return NULL;
+    for (int p = 0; p < space->pair_count; p++)
+        ends[p] = sum_over_middle(space, shapes, p, &strength, unit_mev);
+    return ends;
+}
+
+void triples_fold(const workspace *work, const separation *pairs, folded_pair *folded)
+{
+    const triple_strengths strength = strengths_of(work);
+    pair_shapes shapes;
+    end_operator room[MOST_PAIRS];
+    const end_operator *ends = find_shapes(work, pairs, 1, &shapes, room);
+    fold_triples(work->space, shapes.pions,
+                 4 * (strength.anticommutator + ANTICOMMUTATORS_A_COMMUTATOR * strength.commutator),
+                 ends, folded);
+}
+
+void triples_add(const workspace *work, const separation *pairs, const folded_pair *except,
+                 double factor, const amplitude *in, amplitude *out)
 {
     const basis *space = work->space;
     const triple_strengths strength = strengths_of(work);
     const bool is_swept = fabs(strength.commutator) > FAINTEST_MEV;
-    const bool has_ends =
-        strength.s_wave != 0 || strength.pion_contact != 0 || strength.isospin_contact != 0;
     const double unit_mev = is_swept ? 4 * strength.commutator : 1;
     pair_shapes shapes;
-    end_operator ends[MOST_PAIRS];
+    end_operator room[MOST_PAIRS];
     pion_matrices matrices[MOST_PAIRS];
-    for (int p = 0; p < space->pair_count; p++) {
-        simd_real shape[TABLE_GROUP];
-        table_lookup(&work->nuclear->shapes, pairs[p].r_fm, shape);
-        shapes.pions[p] = (pion_operator){pairs[p].unit, shape[SHAPE_YUKAWA], shape[SHAPE_TENSOR]};
-        shapes.s_wave[p] = vector_times(shape[SHAPE_S_WAVE], pairs[p].unit);
-        shapes.contact[p] = shape[SHAPE_CONTACT];
-    }
-    for (int p = 0; has_ends && p < space->pair_count; p++)
-        ends[p] = sum_over_middle(space, &shapes, p, &strength, unit_mev);
     const triple_mixture mixture = {is_swept, 4 * strength.anticommutator / unit_mev - is_swept,
-                                    has_ends ? ends : NULL};
+                                    find_shapes(work, pairs, unit_mev, &shapes, room)};
     mixed_pion_matrices(space, shapes.pions, &mixture, matrices);
+    for (int p = 0; except && p < space->pair_count; p++) {
+        pion_matrices *m = &matrices[p];
+        const simd_real plain = except[p].plain;
+        const spin_matrix diagonal = axial_matrix(plain, plain, plain, pairs[p].unit);
+        m->exchange = matrix_plus(&m->exchange, -1 / unit_mev, &except[p].with_t);
+        m->square = matrix_plus(&m->square, -0.5 / unit_mev, &diagonal);
+    }
     state_add_two_pion(work, matrices, factor * unit_mev, in, out);
 }
 
-/* U_ijk is Urbana IX at scaled distances, times small negative strengths. */
-void triples_correlate(const workspace *work, const trial_function *trial, const separation *pairs,
-                       const simd_real *radial, const amplitude *in, amplitude *out)
+/* U_ijk is Urbana IX at scaled distances, times small negative strengths. Returns its central part.
+ */
+static simd_real find_correlation(const workspace *work, const trial_function *trial,
+                                  const separation *pairs, const simd_real *radial,
+                                  pion_operator *pions)
 {
-    const double *value = trial->parameters.value;
-    pion_operator pions[MOST_PAIRS];
     simd_real repulsion[MOST_PAIRS];
     for (int p = 0; p < work->space->pair_count; p++, radial += TRIAL_COLUMNS) {
         pions[p] = (pion_operator){pairs[p].unit, radial[TRIAL_YUKAWA], radial[TRIAL_TENSOR]};
         repulsion[p] = radial[TRIAL_REPULSION];
     }
-    const simd_real central = 1 + value[REPULSION_STRENGTH] * URBANA_REPULSION_MEV *
-                                      sum_over_neighbours(work->space, repulsion);
-    state_scale(work, central, in, out);
+    return trial->parameters.value[REPULSION_STRENGTH] * URBANA_REPULSION_MEV *
+           sum_over_neighbours(work->space, repulsion);
+}
+
+static double correlation_strength(const trial_function *trial)
+{
+    return trial->parameters.value[TWO_PION_STRENGTH] * URBANA_TWO_PION_MEV;
+}
+
+void triples_correlate(const workspace *work, const trial_function *trial, const separation *pairs,
+                       const simd_real *radial, const amplitude *in, amplitude *out)
+{
+    pion_operator pions[MOST_PAIRS];
     pion_matrices matrices[MOST_PAIRS];
+    state_scale(work, 1 + find_correlation(work, trial, pairs, radial, pions), in, out);
     two_pion_matrices(work->space, pions, matrices);
-    state_add_two_pion(work, matrices, value[TWO_PION_STRENGTH] * URBANA_TWO_PION_MEV, in, out);
+    state_add_two_pion(work, matrices, correlation_strength(trial), in, out);
+}
+
+simd_real triples_fold_correlation(const workspace *work, const trial_function *trial,
+                                   const separation *pairs, const simd_real *radial,
+                                   folded_pair *folded)
+{
+    pion_operator pions[MOST_PAIRS];
+    const simd_real central = find_correlation(work, trial, pairs, radial, pions);
+    fold_triples(work->space, pions,
+                 (4 + ANTICOMMUTATORS_A_COMMUTATOR) * correlation_strength(trial), NULL, folded);
+    return simd_exp(central);
 }

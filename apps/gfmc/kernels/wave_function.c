@@ -1,4 +1,4 @@
-/* Psi = (1 + sum U_ijk) (prod f_ijk) Sym(prod F_ij) Phi. */
+/* Psi = (1 + sum U_ijk) (prod f_ijk) Sym(prod F_ij) Phi. In the p shell U is folded into F. */
 #include "gfmc/kernels/wave_function.h"
 
 #include "gfmc/kernels/states.h"
@@ -58,14 +58,21 @@ static void correlate(const basis *space, const trial_function *trial, const vec
 }
 
 /* Quenching pulls every eigenvalue towards the mean central function of the two S waves. */
-static void pair_factor(const correlations *c, int pair, pair_operator *factor)
+static void pair_factor(const correlations *c, int pair, const folded_pair *folded,
+                        pair_operator *factor)
 {
     const simd_real *f = c->radial[pair], mean = S_WAVE_MEAN(f);
     simd_real q[6];
     for (int k = 0; k < 6; k++)
         q[k] = mean + c->quench[pair] * (f[k] - mean);
-    pair_operator_set(factor, axial_matrix(q[0], q[1], q[2], c->pairs[pair].unit),
-                      axial_matrix(q[3], q[4], q[5], c->pairs[pair].unit));
+    spin_matrix m[2] = {axial_matrix(q[0], q[1], q[2], c->pairs[pair].unit),
+                        axial_matrix(q[3], q[4], q[5], c->pairs[pair].unit)};
+    for (int isospin = 0; folded && isospin < 2; isospin++) {
+        const spin_matrix half = folded_factor(&folded[pair], 0.5, isospin);
+        const spin_matrix after = matrix_product(&m[isospin], &half);
+        m[isospin] = matrix_product(&half, &after);
+    }
+    pair_operator_set(factor, m[0], m[1]);
 }
 
 static void find_orbitals(const basis *space, const trial_function *trial, const vector3 *positions,
@@ -113,7 +120,9 @@ void wave_function(const workspace *work, const trial_function *trial, const pai
                    const vector3 *positions, amplitude *psi)
 {
     const pair_order plain = pair_order_plain();
-    const bool with_urbana = order && trial->has_urbana;
+    const bool is_folded = trial->has_urbana && work->space->nucleons > CORE_PLACES;
+    const bool with_urbana = order && trial->has_urbana && !is_folded;
+    folded_pair folded[MOST_PAIRS];
     amplitude *forward = with_urbana ? work->forward : psi, *backward = work->backward;
     correlations c;
     pair_operator factors[MOST_PAIRS];
@@ -121,8 +130,11 @@ void wave_function(const workspace *work, const trial_function *trial, const pai
     if (!context_ok(work->store.context))
         return;
     correlate(work->space, trial, positions, &c);
+    if (is_folded)
+        c.central *=
+            triples_fold_correlation(work, trial, c.pairs, (const simd_real *)c.radial, folded);
     for (int p = 0; p < work->space->pair_count; p++)
-        pair_factor(&c, p, &factors[p]);
+        pair_factor(&c, p, is_folded ? folded : NULL, &factors[p]);
     one_body_part(work, trial, &c, positions, order ? c.central / 2 : c.central, forward);
     if (!order) {
         state_multiply(work, &plain, factors, psi, NULL);

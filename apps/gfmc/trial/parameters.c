@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_NUCLEONS_WITH_URBANA_CORRELATION = 7 };
-
 const parameter_description parameter_descriptions[PARAMETER_COUNT] = {
     {"separation_00_mev", 16, 0.05, 100, 2, VARY_ALWAYS},
     {"well_radius_00_fm", 1, 0.2, 5, 0.2, VARY_ALWAYS},
@@ -85,8 +83,7 @@ int parameter_index(const char *name)
 
 bool has_urbana_correlation(const nucleus *species, const force *hamiltonian)
 {
-    return hamiltonian->triple && species->nucleons > 2 &&
-           species->nucleons <= MOST_NUCLEONS_WITH_URBANA_CORRELATION;
+    return hamiltonian->triple && species->nucleons > 2;
 }
 
 bool parameter_is_varied(int parameter, const nucleus *species, const force *hamiltonian)

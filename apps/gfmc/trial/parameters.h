@@ -74,7 +74,6 @@ int parameter_index(const char *name);
 
 bool parameter_is_varied(int parameter, const nucleus *species, const force *hamiltonian);
 
-/* The two-pion correlation triples the cost of a wave function, so the largest go without it. */
 bool has_urbana_correlation(const nucleus *species, const force *hamiltonian);
 
 /* A rough guess, from which the optimiser can start. For the deuteron it is exact. */

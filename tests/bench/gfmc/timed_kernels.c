@@ -1,6 +1,8 @@
 #include "bench/gfmc/kernel_bench.h"
 #include "cli/app.h"
 #include "gfmc/kernels/operators.h"
+#include "gfmc/kernels/pair_product.h"
+#include "gfmc/kernels/pion_matrices.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,8 @@
 #include "unit/gfmc/probe.h"
 
 #include "gfmc/kernels/hamiltonian.h"
+#include "gfmc/kernels/pair_product.h"
+#include "gfmc/kernels/pion_matrices.h"
 #include "gfmc/kernels/states.h"
 #include "gfmc/walk/walk_device.h"
 
@@ -90,18 +92,22 @@ void KERNEL(probe_hamiltonian)(const problem *nuclear, const pair_order *order,
     const workspace *work = &self.work;
     amplitude *applied = work->guest->states;
     work->own->order = *order;
-    work->own->pair_draw = simd_splat(0.5);
-    wave_function(work, &nuclear->trial, order, work->own->positions, work->trial);
+    work->own->draw = simd_splat(0.5);
     state_clear(work, applied);
     memset(terms, 0, TERM_COUNT * sizeof *terms);
-    for (int side = 0; side < 2; side++)
+
+    /* The differences' error of first order is odd under inversion, and these states are even. */
+    for (int side = 0; side < 2; side++) {
+        wave_function(work, &nuclear->trial, order, work->own->positions, work->trial);
         for (int piece = 0; piece < problem_pieces(&unsampled); piece++) {
             piece_result result;
-            work->own->side_draw = simd_splat(side);
             hamiltonian_piece(work, &nuclear->trial, work->own, piece, &result, applied);
             for (int term = 0; term < TERM_COUNT; term++)
                 terms[term] += result.terms[term][LANE] / 2;
         }
+        for (int i = 0; i < nuclear->space->nucleons; i++)
+            work->own->positions[i] = vector_times(simd_splat(-1), work->own->positions[i]);
+    }
     state_scale(work, simd_splat(0.5), applied, applied);
     close_bench(&self, applied, bra);
 }
