@@ -65,6 +65,25 @@ GPU_KERNEL(nuclear_overlap, state_arguments, NUCLEAR_THREADS)
     in.out[blockIdx.x * in.lanes + threadIdx.x] = sum;
 }
 
+ALWAYS_INLINE amplitude filling_amplitude(const shell_filling *filling,
+                                          const shell_mixture *mixture, const simd_real *minors,
+                                          int stride, simd_real scale)
+{
+    const shell_term *end = mixture->term + mixture->census_start[filling->census + 1];
+    const simd_real *of_kind[KINDS];
+    amplitude sum = {simd_splat(0), simd_splat(0)};
+    for (int kind = 0; kind < KINDS; kind++)
+        of_kind[kind] = minors + filling->members[kind] * AXES * stride;
+    for (const shell_term *t = mixture->term + mixture->census_start[filling->census]; t < end;
+         t++) {
+        simd_real product = scale;
+        for (int kind = 0; kind < KINDS; kind++)
+            product *= of_kind[kind][t->minor[kind] * stride];
+        sum = (amplitude){sum.re + t->re * product, sum.im + t->im * product};
+    }
+    return sum;
+}
+
 GPU_KERNEL(nuclear_fill_cells, one_body_arguments, CELL_THREADS)
 {
     GPU_DYNAMIC_SHARED(double, all_minors);

@@ -217,7 +217,8 @@ static void choose_pivots(adlb_context *context, basis *self)
     const int states = self->isospin_states, charges = self->charge_states;
     const int width = charges + states;
     SCOPED double *rows = memory_allocate(context, (size_t)states, (size_t)width * sizeof *rows);
-    if (!rows)
+    self->pivot_charges = memory_allocate(context, (size_t)states, sizeof *self->pivot_charges);
+    if (!rows || !self->pivot_charges)
         return;
     for (int t = 0; t < states; t++) {
         memcpy(&rows[t * width], &self->expansion[t * charges], (size_t)charges * sizeof *rows);
@@ -230,6 +231,7 @@ static void choose_pivots(adlb_context *context, basis *self)
         for (int c = 1; c < charges; c++)
             pivot = fabs(row[c]) > fabs(row[pivot]) + NEGLIGIBLE ? c : pivot;
         self->pivot_of[self->charge_bits[pivot]] = t;
+        self->pivot_charges[t] = self->charge_bits[pivot];
         const double scale = 1 / row[pivot];
         for (int c = 0; c < width; c++)
             row[c] *= scale;
@@ -296,6 +298,7 @@ void basis_destroy(basis *self)
         free(self->links[i].odd);
     }
     free_table(&self->from_pivots);
+    free(self->pivot_charges);
     free(self->charge_bits);
     free(self->expansion);
     free(self);

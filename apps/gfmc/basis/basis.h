@@ -68,6 +68,7 @@ typedef struct {
 
     /* A state is fixed by its amplitudes on isospin_states of the charge states, the pivots. */
     int pivot_of[1 << MOST_NUCLEONS]; /* by charge bits; negative for the others */
+    unsigned *pivot_charges;          /* by pivot */
     isospin_table from_pivots;
 } basis;
 

@@ -145,8 +145,6 @@ static bool list_core_fillings(adlb_context *context, shell_model *self, const n
                     continue;
                 self->core_fillings[count++] =
                     (core_filling){(int16_t)spins, (int16_t)pivot, inner->is_odd ? -1 : 1};
-                for (int f = self->run_start[run]; f < self->run_start[run + 1]; f++)
-                    self->is_reached[spins | spread[self->spins[f].spins]] = true;
             }
             *++start = count;
         }
@@ -186,8 +184,13 @@ static bool list_partitions(adlb_context *context, shell_model *self, const nucl
 {
     self->cores = memory_allocate(context, (size_t)1 << species->nucleons, sizeof *self->cores);
     for (unsigned core = 0; self->cores && core < 1U << species->nucleons; core++)
-        if (__builtin_popcount(core) == species->nucleons - self->p_nucleons)
+        if (__builtin_popcount(core) == species->nucleons - self->p_nucleons) {
+            self->partition_of[core] = (int16_t)self->partition_count;
             self->cores[self->partition_count++] = core;
+        }
+    for (int k = 0; k < CORE_PLACES; k++)
+        for (int earlier = 0; earlier < k; earlier++)
+            self->core_is_odd ^= species->core[earlier] > species->core[k];
     return self->cores;
 }
 
@@ -205,9 +208,11 @@ shell_model *shell_model_create(adlb_context *context, const nucleus *species, c
     if (self->components == 0)
         context_fail(context, "the p shell has no state with this spin and isospin");
     else if (list_partitions(context, self, species) &&
-             list_fillings(context, self, space->time_reversed && species->twice_j > 0, charges) &&
-             list_core_fillings(context, self, species, space, charges) &&
-             (!with_targets || list_targets(context, self, space)))
+             ((!with_targets && self->p_nucleons > 0) ||
+              (list_fillings(context, self, space->time_reversed && species->twice_j > 0,
+                             charges) &&
+               list_core_fillings(context, self, species, space, charges) &&
+               list_targets(context, self, space))))
         return self;
     shell_model_destroy(self);
     return NULL;

@@ -35,6 +35,10 @@ typedef struct {
 
     int p_nucleons, partition_count, filling_count;
     unsigned *cores; /* the bits of each partition's core */
+    int16_t partition_of[1 << MOST_NUCLEONS];
+    bool core_is_odd; /* the order of its kinds */
+
+    /* The rest is for a GPU, and for a nucleus without p nucleons; otherwise it is empty. */
     shell_filling *fillings;
     filling_spins *spins; /* by filling */
 
@@ -43,10 +47,9 @@ typedef struct {
 
     int *core_start; /* by partition and run */
     core_filling *core_fillings;
-    bool is_reached[1 << MOST_NUCLEONS]; /* by spins */
 
-    /* For a GPU, and otherwise NULL. By partition and filling: indices spins * isospin_states +
-     * pivot, complemented for a minus. */
+    /* By partition and filling: indices spins * isospin_states + pivot, complemented for a minus.
+     */
     int *target_start, *targets;
 } shell_model;
 

@@ -27,7 +27,7 @@ typedef struct {
     int size;       /* of a state, in vectors of amplitudes */
     int threads;    /* that share a large state */
     void *device;   /* a GPU's own; NULL on the CPU */
-    void *absorbed; /* a state a nucleon, for the two-pion force */
+    void *absorbed; /* a state a nucleon, for the two-pion force and the one-body part */
     int lane;       /* of a lone walker */
     void *scratch;  /* for a lone walker: room for DERIVATIVE_STATES packets */
 } state_store;

@@ -1,58 +1,321 @@
+/* Phi is found for one pivot at a time: one choice of the nucleons that are protons. A determinant
+ * is then a neutrons' part times a protons' part, so the sum over determinants is two small
+ * products of matrices for each core, and all that is added to stays in the cache. */
 #include "gfmc/kernels/one_body.h"
 
-#include "base/memory.h"
 #include "gfmc/kernels/lane_rows.h"
 
-typedef simd_real minor_table[AXES << MOST_P_NUCLEONS];
+#include <omp.h>
 
-/* One copy of the code, since a compiler may round a difference of products in either of two ways.
- */
-static __attribute__((noinline)) void
-tabulate_minors(const shell_model *shell, const partition_orbitals *orbitals, minor_table minors)
-{
-    find_minors(orbitals->p, shell->p_nucleons, minors, 1);
-}
+enum { NEUTRONS, PROTONS, SPECIES };
+enum { MOST_ALIKE = 2 + 2 * AXES, MOST_PATTERNS = 20, PRODUCTS = AXES * AXES };
 
-static bool has_terms(const shell_mixture *mixture, const shell_filling *filling)
-{
-    return mixture->census_start[filling->census] < mixture->census_start[filling->census + 1];
-}
+/* The spins that the p nucleons of one species may have, by their count of ups. */
+typedef struct {
+    int count, p_count; /* nucleons */
+    int start[AXES + 2];
+    int ups[MOST_PATTERNS];
+    double sign[MOST_PATTERNS]; /* of putting the downs first */
+} spin_patterns;
 
-ALWAYS_INLINE amplitude signed_amplitude(const shell_model *shell, const shell_mixture *mixture,
-                                         int filling, const minor_table minors,
-                                         const partition_orbitals *orbitals)
-{
-    return filling_amplitude(&shell->fillings[filling], mixture, minors, 1,
-                             shell->spins[filling].is_odd ? -orbitals->scale : orbitals->scale);
-}
+typedef struct {
+    const state_store *store;
+    const shell_mixture *mixture;
+    const partition_orbitals *orbitals;
+    spin_patterns of[SPECIES];
+    int stored_neutron_spins; /* with time reversal, those with the last neutron down */
+    bool is_lone;
+} one_body_task;
 
-static void add_partition(const basis *space, const shell_model *shell,
-                          const shell_mixture *mixture, int partition,
-                          const partition_orbitals *orbitals, amplitude *phi)
+/* A pivot's nucleons by species. */
+typedef struct {
+    int nucleon[SPECIES][MOST_ALIKE];
+    double sign; /* of putting the neutrons first */
+} pivot_members;
+
+/* One species' side of a choice of the core. Places count among the species' own nucleons. */
+typedef struct {
+    int first, second;
+    int spins[MOST_PATTERNS];
+    simd_real products[MOST_PATTERNS][PRODUCTS]; /* a minor of the downs times one of the ups */
+} core_side;
+
+static spin_patterns list_patterns(int count)
 {
-    const int *start = &shell->core_start[partition * shell->run_count];
-    const int states = space->isospin_states;
-    int spread[1 << MOST_P_NUCLEONS];
-    minor_table minors;
-    shell_model_spread(shell, partition, spread);
-    tabulate_minors(shell, orbitals, minors);
-    for (int run = 0; run < shell->run_count; run++) {
-        const core_filling *first = shell->core_fillings + start[run];
-        const core_filling *end = shell->core_fillings + start[run + 1];
-        for (int f = shell->run_start[run]; first < end && f < shell->run_start[run + 1]; f++) {
-            const int spins = spread[shell->spins[f].spins];
-            if (spins >= space->spin_states || !has_terms(mixture, &shell->fillings[f]))
+    spin_patterns self = {count, .p_count = count - 2};
+    int listed = 0;
+    for (int ups = 0; ups <= AXES; self.start[++ups] = listed)
+        for (int bits = 0; self.p_count - ups <= AXES && bits < 1 << self.p_count; bits++) {
+            if (__builtin_popcount((unsigned)bits) != ups)
                 continue;
-            const amplitude sum = signed_amplitude(shell, mixture, f, minors, orbitals);
-            for (const core_filling *core = first; core < end; core++) {
-                amplitude *target = &phi[(spins | core->spins) * states + core->pivot];
-                *target = amplitude_plus(*target, simd_splat(core->sign), sum);
-            }
+            int inversions = 0;
+            for (int rest = bits; rest; rest &= rest - 1)
+                inversions += __builtin_popcount(~(unsigned)bits & -(unsigned)(rest & -rest) &
+                                                 ((1U << self.p_count) - 1));
+            self.sign[listed] = inversions % 2 ? -1 : 1;
+            self.ups[listed++] = bits;
         }
+    return self;
+}
+
+static pivot_members members_of(const basis *space, const shell_model *shell, int pivot)
+{
+    pivot_members self = {0};
+    int count[SPECIES] = {0}, inversions = shell->core_is_odd;
+    for (int i = 0; i < space->nucleons; i++) {
+        const int species = (int)(space->pivot_charges[pivot] >> i & 1);
+        inversions += species == NEUTRONS ? count[PROTONS] : 0;
+        self.nucleon[species][count[species]++] = i;
+    }
+    self.sign = inversions % 2 ? -1 : 1;
+    return self;
+}
+
+static int minors_of(int nucleons)
+{
+    return nucleons % AXES ? AXES : 1;
+}
+
+/* The core's scale, and the p waves of the neutrons outside it and then of the protons. In a lone
+ * walker each lane has a pivot of its own. */
+static void gather_orbitals(const one_body_task *task, const pivot_members *members,
+                            const core_side *sides, partition_orbitals *own)
+{
+    const int from = task->store->lane;
+    for (int lane = 0; lane < (task->is_lone ? SIMD_LANES : 1); lane++, members++) {
+        unsigned core = 0;
+        for (int s = 0; s < SPECIES; s++)
+            core |= 1U << members->nucleon[s][sides[s].first] |
+                    1U << members->nucleon[s][sides[s].second];
+        const partition_orbitals *all = &task->orbitals[task->store->shell->partition_of[core]];
+        vector3 *next = own->p;
+        if (task->is_lone)
+            own->scale[lane] = members->sign * all->scale[from];
+        else
+            own->scale = members->sign * all->scale;
+        for (int s = 0; s < SPECIES; s++)
+            for (int k = 0; k < task->of[s].count; k++) {
+                if (k == sides[s].first || k == sides[s].second)
+                    continue;
+                const vector3 *wave =
+                    &all->p[__builtin_popcount(~core & ((1U << members->nucleon[s][k]) - 1))];
+                if (task->is_lone) {
+                    next->x[lane] = wave->x[from];
+                    next->y[lane] = wave->y[from];
+                    next->z[lane] = wave->z[from];
+                } else {
+                    *next = *wave;
+                }
+                next++;
+            }
     }
 }
 
-static void expand_pivots(const basis *space, amplitude *row)
+static int with_gap(int bits, int place)
+{
+    return (bits >> place << (place + 1)) | (bits & ((1 << place) - 1));
+}
+
+static void find_products(const spin_patterns *of, const vector3 *p, simd_real scale,
+                          core_side *side)
+{
+    simd_real minors[AXES << 2 * AXES];
+    find_minors(p, of->p_count, minors, 1);
+    for (int ups = 0; ups <= AXES; ups++)
+        for (int k = of->start[ups]; k < of->start[ups + 1]; k++) {
+            const simd_real *up = minors + AXES * of->ups[k];
+            const simd_real *down = minors + AXES * (((1 << of->p_count) - 1) ^ of->ups[k]);
+            const int up_count = minors_of(ups);
+            side->spins[k] = with_gap(with_gap(of->ups[k], side->first), side->second);
+            for (int d = 0; d < minors_of(of->p_count - ups); d++)
+                for (int u = 0; u < up_count; u++)
+                    side->products[k][d * up_count + u] = of->sign[k] * scale * down[d] * up[u];
+        }
+}
+
+ALWAYS_INLINE void add_to(amplitude *sum, double sign, amplitude term)
+{
+    *sum = amplitude_plus(*sum, simd_splat(sign), term);
+}
+
+/* Of one spin pattern of the neutrons with the protons' from `begin` to `end`. In each species the
+ * core is down and up, less up and down; `rows` are the neutrons' two, of which the first may be
+ * NULL. */
+ALWAYS_INLINE void add_protons(int count, const amplitude *factors, const core_side *side,
+                               int begin, int end, amplitude *const rows[2])
+{
+    const int first_up = 1 << side->first, second_up = 1 << side->second;
+    for (int k = begin; k < end; k++) {
+        amplitude sum = amplitude_times(side->products[k][0], factors[0]);
+        for (int d = 1; d < count; d++)
+            sum = amplitude_plus(sum, side->products[k][d], factors[d]);
+        if (rows[0]) {
+            add_to(&rows[0][side->spins[k] | second_up], 1, sum);
+            add_to(&rows[0][side->spins[k] | first_up], -1, sum);
+        }
+        add_to(&rows[1][side->spins[k] | second_up], -1, sum);
+        add_to(&rows[1][side->spins[k] | first_up], 1, sum);
+    }
+}
+
+static void add_neutron_pattern(const one_body_task *task, const core_side *sides, int ups,
+                                int pattern, amplitude *sums)
+{
+    const spin_patterns *protons = &task->of[PROTONS];
+    const core_side *own = &sides[NEUTRONS];
+    const int down_up = own->spins[pattern] | 1 << own->second;
+    const int up_down = own->spins[pattern] | 1 << own->first;
+    if (up_down >= task->stored_neutron_spins)
+        return;
+    amplitude *const rows[2] = {
+        down_up < task->stored_neutron_spins ? sums + (down_up << protons->count) : NULL,
+        sums + (up_down << protons->count)};
+    for (int proton_ups = 0; proton_ups <= AXES; proton_ups++) {
+        const int begin = protons->start[proton_ups], end = protons->start[proton_ups + 1];
+        const int proton_downs = protons->p_count - proton_ups;
+        if (begin == end)
+            continue;
+        const int *census =
+            &task->mixture->census_start[(task->of[NEUTRONS].p_count - ups) | ups << 2 |
+                                         proton_downs << 4 | proton_ups << 6];
+        if (census[0] == census[1])
+            continue;
+        const int up_count = minors_of(proton_ups), count = minors_of(proton_downs) * up_count;
+        const int own_up_count = minors_of(ups);
+        amplitude factors[PRODUCTS];
+        for (int d = 0; d < PRODUCTS; d++)
+            factors[d] = (amplitude){{0}, {0}};
+        for (int t = census[0]; t < census[1]; t++) {
+            const shell_term *term = &task->mixture->term[t];
+            const simd_real product =
+                own->products[pattern][term->minor[0] * own_up_count + term->minor[1]];
+            amplitude *factor = &factors[term->minor[2] * up_count + term->minor[3]];
+            *factor = (amplitude){factor->re + term->re * product, factor->im + term->im * product};
+        }
+        if (count == PRODUCTS)
+            add_protons(PRODUCTS, factors, &sides[PROTONS], begin, end, rows);
+        else if (count == AXES)
+            add_protons(AXES, factors, &sides[PROTONS], begin, end, rows);
+        else
+            add_protons(1, factors, &sides[PROTONS], begin, end, rows);
+    }
+}
+
+static bool next_core(const spin_patterns *of, core_side *side)
+{
+    if (++side->first == side->second) {
+        side->first = 0;
+        side->second = side->second + 1 < of->count ? side->second + 1 : 1;
+    }
+    return side->first != 0 || side->second != 1;
+}
+
+/* `sums` is by the neutrons' spins, then the protons'. This is one copy of the code, so that a lone
+ * walker is rounded as in a packet. */
+static __attribute__((noinline)) void sum_over_cores(const one_body_task *task,
+                                                     const pivot_members *members, amplitude *sums)
+{
+    const spin_patterns *neutrons = &task->of[NEUTRONS], *protons = &task->of[PROTONS];
+    partition_orbitals own = {0};
+    core_side sides[SPECIES];
+    for (int s = 0; s < SPECIES; s++) {
+        sides[s].first = 0;
+        sides[s].second = 1;
+    }
+    memset(sums, 0, (size_t)task->store->space->spin_states * sizeof *sums);
+    do {
+        const int moves = sides[0].first + sides[0].second + sides[1].first + sides[1].second;
+        gather_orbitals(task, members, sides, &own);
+        find_products(neutrons, own.p, moves % 2 ? -own.scale : own.scale, &sides[NEUTRONS]);
+        find_products(protons, own.p + neutrons->p_count, simd_splat(1), &sides[PROTONS]);
+        for (int ups = 0; ups <= AXES; ups++)
+            for (int k = neutrons->start[ups]; k < neutrons->start[ups + 1]; k++)
+                add_neutron_pattern(task, sides, ups, k, sums);
+    } while (next_core(protons, &sides[PROTONS]) || next_core(neutrons, &sides[NEUTRONS]));
+}
+
+/* Puts a pivot's sums into the state: those of all lanes, or of one into a lone state. */
+static void place_sums(const one_body_task *task, const pivot_members *members, int pivot, int lane,
+                       const amplitude *sums, void *phi)
+{
+    const basis *space = task->store->space;
+    int spins_of[SPECIES][1 << MOST_ALIKE];
+    for (int s = 0; s < SPECIES; s++) {
+        spins_of[s][0] = 0;
+        for (int k = 0; k < task->of[s].count; k++)
+            for (int earlier = 0; earlier < 1 << k; earlier++)
+                spins_of[s][earlier | 1 << k] = spins_of[s][earlier] | 1 << members->nucleon[s][k];
+    }
+    for (int neutrons = 0; neutrons < task->stored_neutron_spins; neutrons++)
+        for (int protons = 0; protons < 1 << task->of[PROTONS].count; protons++) {
+            int spins = spins_of[NEUTRONS][neutrons] | spins_of[PROTONS][protons];
+            amplitude value = *sums++;
+            if (spins >= space->spin_states) {
+                const double sign = __builtin_parity((unsigned)spins) ? -1 : 1;
+                value = (amplitude){sign * value.re, -sign * value.im};
+                spins ^= 2 * space->spin_states - 1;
+            }
+            const int index = spins * space->isospin_states + pivot;
+            if (task->is_lone) {
+                ((double *)phi)[2 * index] = value.re[lane];
+                ((double *)phi)[2 * index + 1] = value.im[lane];
+            } else {
+                ((amplitude *)phi)[index] = value;
+            }
+        }
+}
+
+static void sum_pivots(const one_body_task *task, int first, int thread, void *phi)
+{
+    const basis *space = task->store->space;
+    const int lanes = task->is_lone ? SIMD_LANES : 1, last = space->isospin_states - 1;
+    amplitude *sums = (amplitude *)task->store->absorbed + thread * space->spin_states;
+    pivot_members members[SIMD_LANES];
+    for (int lane = 0; lane < lanes; lane++)
+        members[lane] =
+            members_of(space, task->store->shell, first + lane < last ? first + lane : last);
+    sum_over_cores(task, members, sums);
+    for (int lane = 0; lane < lanes && first + lane <= last; lane++)
+        place_sums(task, &members[lane], first + lane, lane, sums, phi);
+}
+
+static void sum_at_pivots(const state_store *store, const shell_mixture *mixture,
+                          const partition_orbitals *orbitals, bool is_lone, void *phi)
+{
+    const basis *space = store->space;
+    const int neutrons = space->nucleons - space->protons, step = is_lone ? SIMD_LANES : 1;
+    const one_body_task task = {store,
+                                mixture,
+                                orbitals,
+                                {list_patterns(neutrons), list_patterns(space->protons)},
+                                1 << (neutrons - space->time_reversed),
+                                is_lone};
+    if (space->tile_count == 1) {
+        for (int first = 0; first < space->isospin_states; first += step)
+            sum_pivots(&task, first, 0, phi);
+        return;
+    }
+    const int threads =
+        store->threads < space->isospin_states ? store->threads : space->isospin_states;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int first = 0; first < space->isospin_states; first += step)
+        sum_pivots(&task, first, omp_get_thread_num(), phi);
+}
+
+/* Without p nucleons there is one term, and the shell model lists where it goes. */
+static void place_core(const state_store *store, const shell_term *term, simd_real scale,
+                       amplitude *phi)
+{
+    const shell_model *shell = store->shell;
+    memset(phi, 0, (size_t)store->size * sizeof *phi);
+    for (int k = 0; k < shell->target_start[1]; k++) {
+        const int target = shell->targets[k];
+        const simd_real value = target < 0 ? -scale : scale;
+        phi[target < 0 ? ~target : target] = (amplitude){term->re * value, term->im * value};
+    }
+}
+
+static __attribute__((noinline)) void expand_pivots(const basis *space, amplitude *row)
 {
     amplitude at_pivots[space->isospin_states];
     for (int t = 0; t < space->isospin_states; t++)
@@ -61,166 +324,32 @@ static void expand_pivots(const basis *space, amplitude *row)
         row[t] = isospin_row(&space->from_pivots, t, at_pivots);
 }
 
-void one_body_sum(const basis *space, const shell_model *shell, const shell_mixture *mixture,
-                  const partition_orbitals *orbitals, amplitude *phi)
+void one_body_sum(const state_store *store, const shell_mixture *mixture, const void *orbitals,
+                  void *phi)
 {
-    memset(phi, 0, (size_t)space->size * sizeof *phi);
-    for (int k = 0; k < shell->partition_count; k++)
-        add_partition(space, shell, mixture, k, &orbitals[k], phi);
+    const basis *space = store->space;
+    if (store->shell->p_nucleons == 0)
+        place_core(store, mixture->term, ((const partition_orbitals *)orbitals)->scale, phi);
+    else
+        sum_at_pivots(store, mixture, orbitals, false, phi);
     for (int spins = 0; spins < space->spin_states; spins++)
-        if (shell->is_reached[spins])
-            expand_pivots(space, phi + spins * space->isospin_states);
+        expand_pivots(space, (amplitude *)phi + spins * space->isospin_states);
 }
 
-typedef double lone_amplitude __attribute__((vector_size(2 * sizeof(double))));
-
-/* One walker's sums do not fit the near caches, but those of one pivot do. So the amplitudes of a
- * batch of partitions are listed first, and then added a pivot at a time. */
-enum { BATCH_PARTITIONS = 16, ADDED_AT_ONCE = 6 };
-
-/* The amplitudes of one partition and run, to be added with one filling of the core. */
-typedef struct {
-    int first, count;
-    core_filling core;
-    int next; /* the same pivot's next, in the order of the partitions; negative after the last */
-} addition;
-
-typedef struct {
-    int first_partition, listed;
-    lone_amplitude *values;
-    int *spins;          /* of each value */
-    addition *additions; /* in the order of shell->core_fillings */
-} batch;
-
-static const int *cell_of(const shell_model *shell, int partition, int run)
+/* In the expansion, lanes are patterns of spins. */
+void lone_one_body_sum(const state_store *store, const shell_mixture *mixture, const void *orbitals,
+                       void *phi)
 {
-    return &shell->core_start[partition * shell->run_count + run];
-}
-
-/* Lanes are the `count` partitions from `first` on. */
-static void list_amplitudes(const basis *space, const shell_model *shell,
-                            const shell_mixture *mixture, int first, int count,
-                            const partition_orbitals *orbitals, batch *self)
-{
-    int spread[SIMD_LANES][1 << MOST_P_NUCLEONS];
-    amplitude sums[1 << MOST_P_NUCLEONS];
-    minor_table minors;
-    const int origin = *cell_of(shell, self->first_partition, 0);
-    tabulate_minors(shell, orbitals, minors);
-    for (int k = 0; k < count; k++)
-        shell_model_spread(shell, first + k, spread[k]);
-    for (int run = 0; run < shell->run_count; run++) {
-        const int begin = shell->run_start[run], most = shell->run_start[run + 1] - begin;
-        const filling_spins *fillings = shell->spins + begin;
-        int found = 0;
-        for (int k = 0; k < count; k++) {
-            const int *cell = cell_of(shell, first + k, run);
-            if (cell[0] == cell[1])
-                continue;
-            /* A run's spins rise, so those that are stored come first. */
-            int stored = 0, *spins = self->spins + self->listed;
-            const int end = space->spin_states;
-            while (stored < most && (spins[stored] = spread[k][fillings[stored].spins]) < end)
-                stored++;
-            for (; found < stored; found++)
-                sums[found] = signed_amplitude(shell, mixture, begin + found, minors, orbitals);
-            lone_amplitude *values = self->values + self->listed;
-            for (int f = 0; f < stored; f++)
-                values[f] = (lone_amplitude){sums[f].re[k], sums[f].im[k]};
-            for (int c = cell[0]; c < cell[1]; c++)
-                self->additions[c - origin] =
-                    (addition){self->listed, stored, shell->core_fillings[c], -1};
-            self->listed += stored;
-        }
-    }
-}
-
-/* The targets all differ, so several are read before any is written. */
-ALWAYS_INLINE void add_values(const batch *self, addition one, lone_amplitude *of_pivot)
-{
-    const lone_amplitude *values = self->values + one.first;
-    const int *spins = self->spins + one.first;
-    lone_amplitude *targets = of_pivot + one.core.spins;
-    const double sign = one.core.sign;
-    int f = 0;
-    for (; f + ADDED_AT_ONCE <= one.count; f += ADDED_AT_ONCE) {
-        lone_amplitude sum[ADDED_AT_ONCE];
-        for (int k = 0; k < ADDED_AT_ONCE; k++)
-            sum[k] = targets[spins[f + k]] + sign * values[f + k];
-        for (int k = 0; k < ADDED_AT_ONCE; k++)
-            targets[spins[f + k]] = sum[k];
-    }
-    for (; f < one.count; f++)
-        targets[spins[f]] += sign * values[f];
-}
-
-/* `sums` is by pivot and then by spins. */
-static void add_batch(const basis *space, const batch *self, int count, lone_amplitude *sums)
-{
-    int first_of_pivot[space->isospin_states];
-    memset(first_of_pivot, -1, sizeof first_of_pivot);
-    for (int k = count - 1; k >= 0; k--) {
-        self->additions[k].next = first_of_pivot[self->additions[k].core.pivot];
-        first_of_pivot[self->additions[k].core.pivot] = k;
-    }
-    for (int pivot = 0; pivot < space->isospin_states; pivot++, sums += space->spin_states)
-        for (int k = first_of_pivot[pivot]; k >= 0; k = self->additions[k].next) {
-            add_values(self, self->additions[k], sums);
-        }
-}
-
-/* Lanes are patterns of spins. */
-static void expand_lone_pivots(const basis *space, const lone_amplitude *sums, double *phi)
-{
-    const int states = space->isospin_states;
-    amplitude row[states];
+    const basis *space = store->space;
+    const int values = 2 * space->isospin_states;
+    amplitude row[space->isospin_states];
+    sum_at_pivots(store, mixture, orbitals, true, phi);
     for (int first = 0; first < space->spin_states; first += SIMD_LANES) {
         lane_rows rows;
-        for (int t = 0; t < states; t++)
-            for (int lane = 0; lane < SIMD_LANES; lane++) {
-                row[t].re[lane] = sums[t * space->spin_states + first + lane][0];
-                row[t].im[lane] = sums[t * space->spin_states + first + lane][1];
-            }
         for (int lane = 0; lane < SIMD_LANES; lane++)
-            rows.of_lane[lane] = phi + 2 * (first + lane) * states;
+            rows.of_lane[lane] = (double *)phi + (first + lane) * values;
+        rows_to_lanes(rows, values, (simd_real *)row);
         expand_pivots(space, row);
-        lanes_to_rows((simd_real *)row, 2 * states, rows);
+        lanes_to_rows((simd_real *)row, values, rows);
     }
-}
-
-void lone_one_body_sum(const state_store *store, const shell_mixture *mixture,
-                       const void *orbitals_of_packet, void *phi)
-{
-    const partition_orbitals *orbitals = orbitals_of_packet;
-    enum { ORBITAL_VALUES = sizeof *orbitals / sizeof(simd_real) };
-    const basis *space = store->space;
-    const shell_model *shell = store->shell;
-    const size_t most_values = BATCH_PARTITIONS * (size_t)shell->filling_count;
-    const size_t most_additions = (size_t)shell->run_count * BATCH_PARTITIONS * CORE_ORDERS;
-    SCOPED lone_amplitude *values = NULL;
-    SCOPED int *spins = NULL;
-    SCOPED addition *additions = NULL;
-    if (!memory_resize(store->context, &values, most_values, sizeof *values) ||
-        !memory_resize(store->context, &spins, most_values, sizeof *spins) ||
-        !memory_resize(store->context, &additions, most_additions, sizeof *additions))
-        return;
-    batch self = {.values = values, .spins = spins, .additions = additions};
-    lone_amplitude *sums = memset(store->scratch, 0, (size_t)space->size * sizeof *sums);
-    for (int first = 0, end; first < shell->partition_count; first = end) {
-        end = first + SIMD_LANES < shell->partition_count ? first + SIMD_LANES
-                                                          : shell->partition_count;
-        partition_orbitals across = {0};
-        for (int k = first; k < end; k++)
-            for (int v = 0; v < ORBITAL_VALUES; v++)
-                ((simd_real *)&across)[v][k - first] =
-                    ((const simd_real *)&orbitals[k])[v][store->lane];
-        list_amplitudes(space, shell, mixture, first, end - first, &across, &self);
-        if (end % BATCH_PARTITIONS != 0 && end < shell->partition_count)
-            continue;
-        add_batch(space, &self, *cell_of(shell, end, 0) - *cell_of(shell, self.first_partition, 0),
-                  sums);
-        self.first_partition = end;
-        self.listed = 0;
-    }
-    expand_lone_pivots(space, sums, phi);
 }

@@ -34,35 +34,17 @@ ALWAYS_INLINE void find_minors(const vector3 *p, int p_nucleons, simd_real *mino
         }
 }
 
-ALWAYS_INLINE amplitude filling_amplitude(const shell_filling *filling,
-                                          const shell_mixture *mixture, const simd_real *minors,
-                                          int stride, simd_real scale)
-{
-    const shell_term *end = mixture->term + mixture->census_start[filling->census + 1];
-    const simd_real *of_kind[KINDS];
-    amplitude sum = {simd_splat(0), simd_splat(0)};
-    for (int kind = 0; kind < KINDS; kind++)
-        of_kind[kind] = minors + filling->members[kind] * AXES * stride;
-    for (const shell_term *t = mixture->term + mixture->census_start[filling->census]; t < end;
-         t++) {
-        simd_real product = scale;
-        for (int kind = 0; kind < KINDS; kind++)
-            product *= of_kind[kind][t->minor[kind] * stride];
-        sum = (amplitude){sum.re + t->re * product, sum.im + t->im * product};
-    }
-    return sum;
-}
-
 #ifndef __cplusplus /* the CPU's alone */
 #define one_body_sum KERNEL(one_body_sum)
 #define lone_one_body_sum KERNEL(lone_one_body_sum)
 
-void one_body_sum(const basis *space, const shell_model *shell, const shell_mixture *mixture,
-                  const partition_orbitals *orbitals, amplitude *phi);
+/* Both work in the store's absorbed states. */
+void one_body_sum(const state_store *store, const shell_mixture *mixture, const void *orbitals,
+                  void *phi);
 
-/* The same for the store's lane, into a lone state. It can fail the call. */
-void lone_one_body_sum(const state_store *store, const shell_mixture *mixture,
-                       const void *orbitals_of_packet, void *phi);
+/* For the store's lane of a packet's orbitals, into a lone state of the p shell. */
+void lone_one_body_sum(const state_store *store, const shell_mixture *mixture, const void *orbitals,
+                       void *phi);
 #endif
 
 #endif

@@ -49,12 +49,6 @@ static void overlap(const state_store *store, const void *bra, int proton, const
     simd_store(result, sum.re + sum.im);
 }
 
-static void one_body(const state_store *store, const shell_mixture *mixture, const void *orbitals,
-                     void *phi)
-{
-    one_body_sum(store->space, store->shell, mixture, orbitals, phi);
-}
-
 static void multiply(const state_store *store, const pair_order *order, const void *factors,
                      void *forward, void *backward)
 {
@@ -81,7 +75,7 @@ const state_backend packet_backend = {
     .clear = clear,
     .combine = packet_combine,
     .overlap = overlap,
-    .one_body = one_body,
+    .one_body = one_body_sum,
     .multiply = multiply,
     .two_pion = two_pion,
     .pair_structures = structures,

@@ -1,4 +1,5 @@
-/* Psi = (1 + sum U_ijk) (prod f_ijk) Sym(prod F_ij) Phi. In the p shell U is folded into F. */
+/* Psi = (1 + sum U_ijk) (prod f_ijk) Sym(prod F_ij) Phi. From seven nucleons on, U is folded into
+ * F. */
 #include "gfmc/kernels/wave_function.h"
 
 #include "gfmc/kernels/states.h"
@@ -6,6 +7,9 @@
 
 /* Keeps a triangle's shape defined as it shrinks to a point. */
 #define SHAPE_SOFTENING_FM2 0.25
+
+/* Folding gives about half of U's gain in VMC's energy, for a third of the cost of the whole. */
+enum { LEAST_FOLDED_NUCLEONS = 7 };
 
 typedef struct {
     separation pairs[MOST_PAIRS];
@@ -120,7 +124,7 @@ void wave_function(const workspace *work, const trial_function *trial, const pai
                    const vector3 *positions, amplitude *psi)
 {
     const pair_order plain = pair_order_plain();
-    const bool is_folded = trial->has_urbana && work->space->nucleons > CORE_PLACES;
+    const bool is_folded = trial->has_urbana && work->space->nucleons >= LEAST_FOLDED_NUCLEONS;
     const bool with_urbana = order && trial->has_urbana && !is_folded;
     folded_pair folded[MOST_PAIRS];
     amplitude *forward = with_urbana ? work->forward : psi, *backward = work->backward;
