@@ -35,7 +35,7 @@ done
 # A terminal is too narrow for the tables, so each row becomes a term and its definition.
 {
     printf '# NAME\n\nadlb - a work pool for MPI programs\n\n# DESCRIPTION\n'
-    sed -E '1d; s/…/.../g; s/\[([^]]*)\]\([^)]*\)/\1/g' "$here/../docs/api.md" | awk -F ' ?\\| ?' '
+    sed -E '1,3d; s/…/.../g; s/\[([^]]*)\]\([^)]*\)/\1/g' "$here/../docs/api.md" | awk -F ' ?\\| ?' '
         !/^\|/ { rows = 0; print; next }
         ++rows == 1 { split($0, heading) }
         rows > 2 {

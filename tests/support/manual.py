@@ -1,5 +1,9 @@
-"""Runs the manual: each line of an `sh` block, each line after "$ ", and each `python` block."""
+"""Runs the manual: each line of an `sh` block, each line after "$ ", and each `python` block.
 
+In a `console` block, the lines below a command are its output, which the long check compares.
+"""
+
+import os
 import re
 import shlex
 import sys
@@ -7,43 +11,63 @@ from pathlib import Path
 
 import numpy as np
 
-from support.programs import MODELS, SHARED, SOURCE, run
+from support.programs import BUILD, MODELS, SHARED, SOURCE, run
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 QUARTZ = SHARED / "data/phonons/quartz/quartz.castep_bin"
+SILICON = SHARED / "data/cases/silicon_mari"
+PROMPT = "manual$ "
+
+# The slower pages are left to `./run validate docs`.
+QUICK_PAGES = [page for page in PAGES if not re.match("tutorial-|large-jobs|loop", page.stem)]
 
 # The first pattern that a command matches gives its kind; all others are quick.
 #   elsewhere  needs a cluster or more than this machine has, or is a check of its own
 #   capped     long, and stopped after 10 s
 KINDS = {
-    r"^(\./run (validate|bench)|srun|sbatch|spack|sudo|pip)|524288|--with-ft": "elsewhere",
-    "mc --nucleus 6Li|c60-cold|--walltime": "capped",
+    r"^(\./run (validate|bench|figures)|srun|sbatch|spack|sudo|pip)|524288|--with-ft": "elsewhere",
+    "mc --nucleus 6Li|c60-cold|--walltime (?!3s)": "capped",
     r"quartz\.castep_bin": "long" if QUARTZ.exists() else "elsewhere",
+    "phonopy_disp": "long" if SILICON.exists() else "elsewhere",
     r"^\./run|^gpu/check|build-library|\.tar\.gz": "long",
-    "adlb-qmc dmc|adlb-gfmc |adlb-scatter (fit|spectrum)|simulated.nxspe": "long",
+    "adlb-qmc dmc|adlb-gfmc |adlb-scatter (fit|spectrum)|simulated.nxspe|--ranks 128,": "long",
 }
 
 
-def commands_of(page):
-    found, in_shell = [], False
+def session_of(page):
+    """Each command, with the lines of output that the page shows below it."""
+    found, language, shown = [], "", None
     for line in re.sub(r"\\\n *", " ", page.read_text()).splitlines():
         if line.startswith("```"):
-            in_shell = line == "```sh"
-        elif in_shell or line.startswith("$ "):
-            found.append(re.sub(r"^\$ |(^| +)#.*", "", line))
-    return list(filter(None, found))
+            language, shown = line[3:], None
+        elif language == "sh" or line.startswith("$ "):
+            shown = []
+            found.append((re.sub(r"^\$ |(^| +)#.*", "", line), shown))
+        elif shown is not None and language == "console":
+            shown.append(line)
+    return [(command, shown) for command, shown in found if command]
+
+
+def commands_of(page):
+    return [command for command, _ in session_of(page)]
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def python_of(page):
     """A page's blocks make one script."""
-    return "\n".join(
-        re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    )
+    return "\n".join(python_blocks(page))
+
+
+def kind_of(command):
+    return next((kind for pattern, kind in KINDS.items() if re.search(pattern, command)), "quick")
 
 
 def as_run(command, number, long_too):
     """Of a command that does not run, a program of ours still checks the flags."""
-    kind = next((kind for pattern, kind in KINDS.items() if re.search(pattern, command)), "quick")
+    kind = kind_of(command)
     if kind == "quick" or (long_too and kind != "elsewhere"):
         command = re.sub(r"(mpirun -n) \d{2,}", r"\1 9", command)
         if kind == "capped":
@@ -55,21 +79,65 @@ def as_run(command, number, long_too):
     return f"{ours[2]} --version" if ours and " -- " not in command else "true"
 
 
-def run_page(page, home, long_too):
+def agrees(shown, printed):
+    """Whether a line is as the manual shows it, where "..." stands for anything.
+
+    Another processor draws other random numbers. So "x +- error" may be off by five errors of the
+    difference, and another number with a point by 3% or its last digit.
+    """
+    estimate = r"(-?\d+\.\d+(?: \+- \d+\.\d+)?)"
+    parts = re.split(estimate, " ".join(shown.split()))
+    texts = (".*".join(map(re.escape, text.split("..."))) for text in parts[::2])
+    match = re.fullmatch(estimate.join(texts), " ".join(printed.split()))
+    if not match:
+        return False
+    for one, other in zip(parts[1::2], match.groups(), strict=True):
+        (value, *error), (seen, *_) = one.split(" +- "), other.split(" +- ")
+        digit = 10.0 ** -len(value.partition(".")[2])
+        room = 5 * 2**0.5 * float(error[0]) if error else max(0.03 * abs(float(value)), digit)
+        if abs(float(seen) - float(value)) > room:
+            return False
+    return True
+
+
+def run_commands(session, home, long_too):
     """In order and in one shell, since commands may change the environment."""
-    INPUTS.get(page.stem, lambda: None)()
-    script = ["set -euo pipefail"]
-    for number, command in enumerate(commands_of(page)):
-        script += [f"echo {shlex.quote('$ ' + command)} >&2"]
+    script = ["set -euo pipefail", "exec 2>&1"]
+    for number, (command, _) in enumerate(session):
+        script += [f"echo {shlex.quote(PROMPT + command)}"]
         script += [f"eval {shlex.quote(as_run(command, number, long_too))}"]
-    variables = {"HOME": home, "OMP_NUM_THREADS": None}
-    run(["bash", "-c", "\n".join(script)], env=variables, timeout=7200 if long_too else 500)
+    path = f"{BUILD}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
+    variables = {"HOME": home, "OMP_NUM_THREADS": None, "PATH": path}
+    whole = run(["bash", "-c", "\n".join(script)], env=variables, timeout=7200 if long_too else 500)
+    for (command, shown), printed in zip(session, whole.stdout.split(PROMPT)[1:], strict=True):
+        for line in shown if long_too and kind_of(command) in ("quick", "long") else []:
+            found = any(agrees(line, other) for other in printed.splitlines()[1:])
+            assert found, f"the manual shows {line!r}, which is not in:\n{printed}"
+
+
+def run_page(page, home, long_too):
+    INPUTS.get(page.stem, lambda: None)()
+    run_commands(session_of(page), home, long_too)
 
 
 def run_python(page):
-    INPUTS.get(page.stem, lambda: None)()
+    """The page's inputs must be there."""
     Path("page.py").write_text(python_of(page))
     run(sys.executable, "page.py", timeout=500)
+
+
+def draw_as_shown(figure):
+    """Runs what the manual says to run for that file, in this folder."""
+    Path("examples").symlink_to(SOURCE / "examples")
+    for page in PAGES:
+        plotting = [step for step in session_of(page) if f"--plot {figure}" in step[0]]
+        if plotting and f"figures/{figure}" in page.read_text():
+            INPUTS.get(page.stem, lambda: None)()
+            return run_commands(plotting[:1], Path.cwd(), long_too=True)
+        if f'savefig("{figure}"' in python_of(page):
+            run_page(page, Path.cwd(), long_too=True)
+            return run_python(page)
+    raise LookupError(f"no page makes {figure}")
 
 
 # The files that a page supposes its reader to have.
@@ -125,7 +193,19 @@ def instrument_inputs():
     Path("sample.dat").write_text("".join(f"{energy} 1 0.1\n" for energy in range(5, 60)))
 
 
+def script_inputs():
+    Path("magnet.py").write_text(python_blocks(SOURCE / "docs/tutorial-python.md")[0])
+
+
+def silicon_inputs():
+    Path("silicon_Ei80_300K.nxspe").symlink_to(SILICON / "silicon.nxspe")
+    for name in "phonopy_disp.yaml", "FORCE_SETS":
+        Path(name).symlink_to(SILICON / name)
+
+
 INPUTS = {
+    "tutorial-python": script_inputs,
+    "tutorial-spectrum": silicon_inputs,
     "qmc": qmc_inputs,
     "perf": perf_inputs,
     "scatter-models": model_inputs,

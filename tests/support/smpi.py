@@ -13,7 +13,12 @@ needs_smpi = pytest.mark.skipif(not shutil.which("smpicc"), reason="needs libsim
 # SMPI loads a copy for each rank, and so many could not all have thread-local data.
 COMPILER_FLAGS = "-w -D_Thread_local= -DSMPI_NO_OVERRIDE_MALLOC"
 
-# Left to itself SMPI would hold small messages back until their receive is posted; no MPI does.
+# These differ from SMPI's own:
+#   lat-factor, bw-factor  its own were fitted to another network
+#   os, ois, or, test      a rank's time to send, receive and poll; together the simulator's 1.5 us
+#   async-small-thresh     it would hold small messages until their receive is posted; no MPI does
+#   grow-injected-times    a poll costs the same however many came before it
+# With simulate-computation:no, only the units' stated times pass, whatever the host's load.
 MODEL = """lat-factor:0:1 bw-factor:0:1 os:0:2.5e-7:0 ois:0:2.5e-7:0 or:0:2.5e-7:0
     async-small-thresh:65536 test:1e-6 grow-injected-times:no tmpdir:."""
 

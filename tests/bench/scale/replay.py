@@ -1,5 +1,5 @@
 """replay.py PROGRAM: records a science program under SMPI, and replays it on 131,072 ranks with the
-same work for each client. Prints one JSON object. docs/large-jobs.md has the method."""
+same work for each client. Prints one JSON object. docs/pool-results.md has the method."""
 
 import csv
 import functools

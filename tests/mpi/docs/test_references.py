@@ -1,5 +1,6 @@
 """The manual's links lead somewhere, the checks that it names exist, and the README reaches it all."""
 
+import functools
 import re
 
 import pytest
@@ -14,6 +15,12 @@ each_page = pytest.mark.parametrize(
 def anchors(page):
     headings = re.findall("^#+ (.*)", page.read_text(), re.MULTILINE)
     return [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+@functools.cache
+def pages_linked_by(page):
+    names = re.findall(r"\]\(([\w./-]+\.md)", page.read_text())
+    return {(page.parent / name).resolve() for name in names}
 
 
 @each_page
@@ -34,9 +41,9 @@ def test_named_checks_exist(page):
 
 
 @each_page
-def test_the_readme_links_it(page):
-    link = f"({page.relative_to(SOURCE)})"
-    assert page.name == "README.md" or link in (SOURCE / "README.md").read_text()
+def test_it_is_within_two_clicks_of_the_readme(page):
+    first = pages_linked_by(SOURCE / "README.md")
+    assert page.name == "README.md" or page in first.union(*map(pages_linked_by, first))
 
 
 def test_the_release_is_the_same_everywhere():
