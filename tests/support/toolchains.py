@@ -132,7 +132,7 @@ def link_as_if_installed(root):
 def arm_system():
     """Debian's arm64 libraries, only unpacked: the machine's own packages stay as they are."""
     need("mmdebstrap", "qemu-aarch64", f"{ARM}-gcc")
-    lists = [SOURCE / "cmake/packages.txt", *SOURCE.glob("apps/*/packages.txt")]
+    lists = [*SOURCE.glob("*/packages.txt"), *SOURCE.glob("apps/*/packages.txt")]
     packages = {name for path in lists for name in path.read_text().split() if name[-4:] == "-dev"}
     packages |= {"libstdc++-12-dev", "libomp-14-dev"}
     unpack = "mmdebstrap --quiet --variant=extract --mode=chrootless --skip=check/qemu"
