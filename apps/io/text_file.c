@@ -31,6 +31,15 @@ text_file text_open_large(adlb_context *context, const char *path)
     return open_within(context, path, MOST_LARGE_FILE_BYTES);
 }
 
+text_file text_open_memory(adlb_context *context, const char *path, char *text)
+{
+    text_file self = {.context = context, .path = path};
+    if (memory_resize(context, &self.line, TEXT_MOST_LINE_BYTES + 1, 1) &&
+        !(self.stream = fmemopen(text, strlen(text), "r")))
+        memory_is_short(context);
+    return self;
+}
+
 bool text_close(text_file *self)
 {
     if (self->stream)

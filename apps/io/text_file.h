@@ -26,6 +26,9 @@ typedef struct {
 text_file text_open(adlb_context *context, const char *path);
 text_file text_open_large(adlb_context *context, const char *path);
 
+/* Text that is not copied; `path` names it in messages. */
+text_file text_open_memory(adlb_context *context, const char *path, char *text);
+
 /* Returns context_ok. */
 bool text_close(text_file *self);
 

@@ -48,6 +48,21 @@ static const char *resumed_file(mc_call *self, const char *given)
                : given;
 }
 
+char *mc_call_share_text(mc_call *self, char *text)
+{
+    adlb_context *context = self->context;
+    uint64_t bytes = text ? strlen(text) + 1 : 1;
+    team_broadcast(team_all(context), &bytes, sizeof bytes, 0);
+    if (!text)
+        text = memory_allocate(context, bytes, 1);
+    if (!mc_call_agree(self)) {
+        free(text);
+        return NULL;
+    }
+    team_broadcast(team_all(context), text, bytes, 0);
+    return text;
+}
+
 char *mc_call_resumed_inputs(mc_call *self, const adlb_montecarlo_options *options)
 {
     adlb_context *context = self->context;
@@ -58,16 +73,7 @@ char *mc_call_resumed_inputs(mc_call *self, const adlb_montecarlo_options *optio
     if (!resumed || (options->output && strcmp(resumed, options->output) == 0))
         return NULL;
     char *inputs = context->rank == 0 ? mc_checkpoint_inputs(context, resumed) : NULL;
-    uint64_t bytes = inputs ? strlen(inputs) + 1 : 1;
-    team_broadcast(team_all(context), &bytes, sizeof bytes, 0);
-    if (!inputs)
-        inputs = memory_allocate(context, bytes, 1);
-    if (!mc_call_agree(self)) {
-        free(inputs);
-        return NULL;
-    }
-    team_broadcast(team_all(context), inputs, bytes, 0);
-    return inputs;
+    return mc_call_share_text(self, inputs);
 }
 
 bool mc_call_fit_walkers(mc_call *self, adlb_montecarlo_options *options, mc_layout usual,

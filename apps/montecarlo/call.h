@@ -45,6 +45,9 @@ bool mc_call_begin(mc_call *self, adlb_context *context, const char *program);
 /* Whether no rank has failed. */
 bool mc_call_agree(mc_call *self);
 
+/* Takes over rank 0's text, and gives it on all ranks for the caller to free. NULL on failure. */
+char *mc_call_share_text(mc_call *self, char *text);
+
 /* The "name=value" lines of the checkpoint that is resumed, on all ranks, for the caller to free.
  * NULL if there is none, or on failure. */
 char *mc_call_resumed_inputs(mc_call *self, const adlb_montecarlo_options *options);

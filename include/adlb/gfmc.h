@@ -49,7 +49,7 @@ typedef struct {
     /* For vmc, gfmc, optimise and transition. */
     const char *nucleus;        /* needed; such as "4He" */
     const char *spin, *isospin; /* of a p-shell state, such as "3" or "1/2" */
-    const char *parameters;     /* a file of trial parameters, as optimise writes it */
+    const char *parameters;     /* a file as optimise writes it, or a tuned run's result */
     bool untuned;               /* start from a rough guess, not the built-in parameters */
     adlb_gfmc_basis basis;
     long warm_up;  /* generations of VMC before measuring */
@@ -76,8 +76,8 @@ typedef struct {
     double gamma_energy;   /* gives the widths for a photon of this energy */
 
     /* For optimise. */
-    long iterations;
-    double radius; /* keep the rms radius within this */
+    long iterations; /* also of vmc's and gfmc's tuning, and of their parting of states */
+    double radius;   /* keep the rms radius within this */
 
     /* For potential: AV18's electromagnetic terms in place of the strong part. */
     bool electromagnetic;

@@ -8,7 +8,7 @@
 
 static bool read_parameters(adlb_context *context, const char *path)
 {
-    parameters_read(context, &(trial_parameters){0}, path);
+    parameters_read(text_open(context, path), nucleus_from_name("6Li"), &(trial_parameters){0});
     return true;
 }
 

@@ -2,7 +2,9 @@
 #include "base/call.h"
 #include "base/memory.h"
 #include "gfmc/calls/planning.h"
-#include "gfmc/reports/reports.h"
+#include "gfmc/calls/preparation_plan.h"
+#include "gfmc/methods/preparation.h"
+#include "gfmc/reports/states_report.h"
 #include "gfmc/walk/split.h"
 
 typedef struct {
@@ -20,6 +22,12 @@ static bool set_up(job *self)
     const request *asked = &self->asked;
     self->nuclear = problem_create(context, &asked->species, &asked->hamiltonian,
                                    &asked->parameters, asked->good_isospin);
+    const int components = self->nuclear ? self->nuclear->shell->components : MOST_STATES;
+    if (asked->states > components)
+        return context_fail(context,
+                            "--states can be at most %d: the shell model has no more with this "
+                            "spin and isospin",
+                            components);
     if (self->nuclear && (asked->action == ADLB_GFMC_GFMC || asked->estimate))
         problem_set_time_step(context, self->nuclear, asked->engine.time_step);
     return self->nuclear && context_ok(context);
@@ -33,8 +41,10 @@ static void estimate(job *self)
         return;
     const double set_up_seconds = clock_seconds() - began;
     forecast expected;
-    if (forecast_make(context, &self->asked, self->nuclear, &expected))
-        self->result = report_forecast(context, &expected, set_up_seconds);
+    if (!forecast_make(context, &self->asked, self->nuclear, &expected))
+        return;
+    forecast_preparation(&expected);
+    self->result = report_forecast(context, &expected, set_up_seconds);
 }
 
 /* True on the clients. */
@@ -47,6 +57,9 @@ static bool open_session(job *self)
         !mc_call_check_files(&self->call, &asked->engine))
         return false;
     report_borrowing(context, asked);
+    if (asked->tunes)
+        context_note(context, "tuning the trial function first, in %d iterations of %zu walkers",
+                     asked->iterations, asked->preparation.walkers);
     note_idle_cores(&self->call, asked, self->nuclear);
     walk *walkers = &self->walkers;
     *walkers = walk_create(context, self->nuclear);
@@ -81,26 +94,69 @@ static void write_files(adlb_context *context, const adlb_result *result,
         adlb_result_plot(context, result, engine->plot, engine->force);
 }
 
-static mc_status run(job *self)
+/* Saves a finished run, so that it can go on to a further goal. */
+static run_record end_run(job *self, mc_status status)
 {
-    adlb_context *context = self->call.context;
-    const request *asked = &self->asked;
-    const bool optimises = asked->action == ADLB_GFMC_OPTIMISE;
-    optimum best;
-    outcome found = {0};
-    const mc_status status = optimises ? optimise_trial(&self->walkers, asked, self->nuclear, &best)
-                                       : calculate_nucleus(&self->walkers, asked, &found);
     if (status == MC_OK)
         mc_session_save(self->call.session);
     const char *devices = mc_session_devices(self->call.session);
-    const run_record record = {self->nuclear->space->size, devices, self->walkers.splits_energies,
-                               status == MC_OK, clock_seconds() - self->call.began_seconds};
-    if (context->rank == 0 && status != MC_FAILED && context_ok(context))
-        self->result = optimises ? report_optimum(context, asked, self->nuclear, record, &best)
-                                 : report_outcome(context, asked, record, &found);
+    return (run_record){self->nuclear->space->size, devices, self->walkers.splits_energies,
+                        status == MC_OK, clock_seconds() - self->call.began_seconds};
+}
+
+static bool reports(const job *self, mc_status status)
+{
+    return self->call.context->rank == 0 && status != MC_FAILED && context_ok(self->call.context);
+}
+
+static mc_status optimise(job *self)
+{
+    optimum best;
+    const mc_status status = optimise_trial(&self->walkers, &self->asked, self->nuclear, &best);
+    const run_record record = end_run(self, status);
+    if (reports(self, status))
+        self->result =
+            report_optimum(self->call.context, &self->asked, self->nuclear, record, &best);
+    return status;
+}
+
+/* The lowest state has no scope, and so the random numbers of a run that has no other. */
+static mc_status calculate_state(job *self, const request *state, outcome *found)
+{
+    static const char *const scopes[MOST_STATES] = {"",         "state 2 ", "state 3 ", "state 4 ",
+                                                    "state 5 ", "state 6 ", "state 7 ", "state 8 "};
+    mc_session_scope(self->call.session, scopes[state->state]);
+    if (state->states > 1 &&
+        !take_parameters(self->call.context, self->nuclear, &state->parameters))
+        return MC_FAILED;
+    return calculate_nucleus(&self->walkers, state, found);
+}
+
+static mc_status calculate(job *self)
+{
+    adlb_context *context = self->call.context;
+    request states[MOST_STATES];
+    outcome found[MOST_STATES] = {0};
+    int begun = 0;
+    mc_status status = prepare_states(&self->walkers, &self->asked, self->nuclear, states);
+    if (status == MC_STOPPED)
+        outcome_begin(context, states, &found[begun++]);
+    for (; status == MC_OK && begun < self->asked.states; begun++)
+        status = calculate_state(self, &states[begun], &found[begun]);
+    const run_record record = end_run(self, status);
+    if (reports(self, status))
+        self->result = report_states(context, states, self->nuclear, record, found, begun);
+    for (int k = 0; k < begun; k++)
+        outcome_destroy(&found[k]);
+    return status;
+}
+
+static mc_status run(job *self)
+{
+    const mc_status status =
+        self->asked.action == ADLB_GFMC_OPTIMISE ? optimise(self) : calculate(self);
     if (self->result && status == MC_OK)
-        write_files(context, self->result, &asked->engine);
-    outcome_destroy(&found);
+        write_files(self->call.context, self->result, &self->asked.engine);
     return status;
 }
 
@@ -114,7 +170,8 @@ static adlb_status sample(adlb_context *context, const adlb_gfmc_options *option
     job self = {0};
     mc_status status = MC_FAILED;
     if (mc_call_begin(&self.call, context, "adlb-gfmc") &&
-        plan_request(&self.call, options, action, &self.asked)) {
+        plan_request(&self.call, options, action, &self.asked) &&
+        plan_preparation(&self.call, options, &self.asked)) {
         if (self.asked.estimate)
             estimate(&self);
         else if (open_session(&self))

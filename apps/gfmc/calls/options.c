@@ -2,6 +2,7 @@
 
 #include "base/call.h"
 #include "gfmc/calls/force_choice.h"
+#include "gfmc/methods/request.h"
 #include "montecarlo/option_rows.h"
 
 #include <adlb/pool.h>
@@ -34,10 +35,10 @@ static const option_row table[] = {
      OPTION_TEXT, AT(spin)},
     {{"isospin", "T", "The lowest p-shell state with this isospin"}, OPTION_TEXT, AT(isospin)},
     {{"states", "N", "The N lowest states with this spin and isospin (default 1)"},
-     OPTION_INTEGER, AT(states), 1, 8},
-    {{"tune", "auto|on|off", "Optimise the trial function first (auto: if none is built in)"},
+     OPTION_INTEGER, AT(states), 1, MOST_STATES},
+    {{"tune", "auto|on|off", "Optimise the trial function first (auto: if it would be borrowed)"},
      OPTION_CHOICE, AT(tune), .choices = switches},
-    {{"parameters", "FILE", "Trial parameters, as optimise writes them"},
+    {{"parameters", "FILE", "Trial parameters, as optimise writes them, or a tuned result"},
      OPTION_TEXT, AT(parameters)},
     {{"untuned", NULL, "Start from a rough guess, not the built-in parameters"},
      OPTION_SWITCH, AT(untuned)},
@@ -70,7 +71,7 @@ static const option_row table[] = {
      OPTION_CHOICE, AT(method), .choices = methods},
     {{"gamma-energy", "MEV", "Give the widths for a photon of this energy"},
      OPTION_REAL, AT(gamma_energy), 1e-6, 1000},
-    {{"iterations", "N", "Steps of the optimiser (default 120)"},
+    {{"iterations", "N", "Steps of the optimiser (default 120; in tuning, 24 to 120)"},
      OPTION_INTEGER, AT(iterations), 2, 100000},
     {{"radius", "FM", "Keep the rms radius within this (default: near the real one)"},
      OPTION_REAL, AT(radius), 1, 20},
@@ -103,7 +104,8 @@ static const struct {
     {GFMC | TRANSITION, {"tau", "average-from", "constraint", "release", "time-step"}},
     {TRANSITION,
      {"to-nucleus", "to-spin", "to-isospin", "to-parameters", "method", "gamma-energy"}},
-    {OPTIMISE, {"iterations", "radius"}},
+    {OPTIMISE | MEASURING, {"iterations"}},
+    {OPTIMISE, {"radius"}},
     {POTENTIAL, {"electromagnetic"}},
 };
 

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "gfmc/calls/options.h"
+#include "gfmc/calls/parameter_choice.h"
 #include "gfmc/calls/path_plan.h"
 #include "gfmc/calls/resumption.h"
-#include "gfmc/trial/parameter_file.h"
 
 #include <limits.h>
 #include <math.h>
@@ -67,53 +67,6 @@ static bool choose_nucleus(adlb_context *context, const adlb_gfmc_options *optio
             context,
             "this is 11Be's 1/2- state at 0.32 MeV: its 1/2+ ground state is not in the p shell");
     return true;
-}
-
-static bool choose_parameters(mc_call *call, const adlb_gfmc_options *options, const char *resumed,
-                              request *self)
-{
-    const nucleus *species = &self->species;
-    const force *hamiltonian = &self->hamiltonian;
-    parameter_origin *origin = &self->origin;
-    const bool untuned = options->untuned;
-    tuning tuned_for = untuned ? (tuning){0} : parameters_shipped_tuning(species, hamiltonian);
-    self->parameters =
-        (untuned ? parameters_untuned : parameters_shipped)(call->context, species, hamiltonian);
-    origin->source = species->nucleons == 2   ? "exact"
-                     : tuned_for.species.name ? "built-in"
-                                              : "untuned";
-    bool given[PARAMETER_COUNT] = {false};
-    for (int k = 0; k < PARAMETER_MIX; k++)
-        given[k] = untuned;
-    if (options->parameters) {
-        if (!mc_call_agree(call))
-            return false;
-        const parameter_file file =
-            parameters_read(call->context, species, &self->parameters, options->parameters);
-        bool is_whole = true;
-        for (int k = 0; k < PARAMETER_COUNT; k++)
-            is_whole &= file.has[k] || !parameter_is_varied(k, species, hamiltonian);
-        if (is_whole || file.tuned_for.species.name)
-            tuned_for = file.tuned_for;
-        origin->source = "file";
-        /* Those of the p shell are adapted if they are borrowed. */
-        const bool is_adapted = tuning_is_borrowed(&file.tuned_for, species, hamiltonian);
-        for (int k = 0; k < PARAMETER_COUNT; k++)
-            given[k] = (untuned && k < PARAMETER_MIX) || file.has[k];
-        for (int k = OPERATOR_RANGE; is_adapted && k < PARAMETER_COUNT; k++)
-            given[k] = false;
-    }
-    if (resume_parameters(resumed, given, &self->parameters) && !options->parameters && !untuned) {
-        origin->source = "checkpoint";
-        tuned_for = (tuning){0};
-    }
-    origin->borrowed = tuning_is_borrowed(&tuned_for, species, hamiltonian);
-    char state[STATE_NAME_BYTES], potential[FORCE_NAME_BYTES];
-    if (tuned_for.species.name)
-        snprintf(origin->optimised_for, sizeof origin->optimised_for, "%s with %s",
-                 nucleus_state_name(&tuned_for.species, state),
-                 force_name(&tuned_for.hamiltonian, potential));
-    return context_ok(call->context);
 }
 
 /* VMC's errors come from the scatter between replicas, so units shrink before replicas become few.
@@ -179,17 +132,6 @@ static bool plan_walkers(mc_call *call, request *self)
     return true;
 }
 
-/* NULL unless a run of this kind is resumed. */
-static char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action)
-{
-    char *inputs = mc_call_resumed_inputs(call, &options->montecarlo), method[32];
-    const int length = snprintf(method, sizeof method, "method=%s\n", adlb_gfmc_call_name(action));
-    if (inputs && strncmp(inputs, method, (size_t)length) == 0)
-        return inputs;
-    free(inputs);
-    return NULL;
-}
-
 bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call action,
                   request *self)
 {
@@ -211,6 +153,7 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
                           options->warm_up ? (int)options->warm_up : WARM_UP_GENERATIONS,
                       .iterations = options->iterations ? (int)options->iterations : ITERATIONS,
                       .generations = (int)resumed_number(resumed, "generations", 0),
+                      .states = 1,
                       .split = options->split,
                       .momenta = options->momenta,
                       .estimate = options->estimate,

@@ -4,6 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action)
+{
+    char *inputs = mc_call_resumed_inputs(call, &options->montecarlo), method[32];
+    const int length = snprintf(method, sizeof method, "method=%s\n", adlb_gfmc_call_name(action));
+    if (inputs && strncmp(inputs, method, (size_t)length) == 0)
+        return inputs;
+    free(inputs);
+    return NULL;
+}
+
 double resumed_number(const char *inputs, const char *name, double otherwise)
 {
     char key[64];

@@ -197,21 +197,27 @@ static mc_status project(adlb_context *context, const request *asked, paths walk
     return status;
 }
 
-mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result)
+bool outcome_begin(adlb_context *context, const request *asked, outcome *result)
 {
-    mc_session *session = walkers->session;
-    const mc_model model = walk_variational_model(walkers);
     const mc_estimate unknown = {NAN, NAN, false};
-    mc_population *positions;
     *result = (outcome){unknown, .sum_count = measured_means(&asked->species).count};
-    result->variational = memory_allocate(walkers->context, 3 * result->sum_count, sizeof unknown);
+    result->variational = memory_allocate(context, 3 * result->sum_count, sizeof unknown);
     if (!result->variational)
-        return MC_FAILED;
+        return false;
     result->mixed = result->variational + result->sum_count;
     result->best = result->mixed + result->sum_count;
     for (size_t k = 0; k < result->sum_count; k++)
         result->variational[k] = result->mixed[k] = result->best[k] = unknown;
+    return true;
+}
 
+mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result)
+{
+    mc_session *session = walkers->session;
+    const mc_model model = walk_variational_model(walkers);
+    mc_population *positions;
+    if (!outcome_begin(walkers->context, asked, result))
+        return MC_FAILED;
     mc_status status = warm_up_positions(walkers, asked, &model, &positions);
     if (status != MC_OK)
         return status;

@@ -34,6 +34,9 @@ typedef struct {
 mc_status warm_up_positions(const walk *walkers, const request *asked, const mc_model *model,
                             mc_population **population);
 
+/* An outcome with nothing measured. */
+bool outcome_begin(adlb_context *context, const request *asked, outcome *result);
+
 /* `result` is filled on MC_STOPPED too, and is always to be destroyed. */
 mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result);
 void outcome_destroy(outcome *self);

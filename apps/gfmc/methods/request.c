@@ -9,6 +9,17 @@ const char *adlb_gfmc_call_name(adlb_gfmc_call call)
     return (unsigned)call < ADLB_GFMC_CALLS ? names[call] : NULL;
 }
 
+parameter_origin parameter_origin_of(const char *source, const nucleus *species,
+                                     const force *hamiltonian)
+{
+    parameter_origin self = {.source = source};
+    char state[STATE_NAME_BYTES], potential[FORCE_NAME_BYTES];
+    if (species->name)
+        snprintf(self.optimised_for, sizeof self.optimised_for, "%s with %s",
+                 nucleus_state_name(species, state), force_name(hamiltonian, potential));
+    return self;
+}
+
 bool request_has_aligned_signs(const request *self)
 {
     const nucleus *species = &self->species;
@@ -38,6 +49,13 @@ char *request_inputs(adlb_context *context, const request *self)
     if (self->action == ADLB_GFMC_OPTIMISE)
         fprintf(stream, "iterations=%d\nradius=%g\n", self->iterations, self->species.radius_fm);
     /* A line that earlier releases lacked is left out while it has the value that they implied. */
+    if (self->tunes)
+        fputs("tune=1\n", stream);
+    if (self->states > 1)
+        fprintf(stream, "states=%d\n", self->states);
+    if (request_prepares(self))
+        fprintf(stream, "preparation_walkers=%zu\niterations=%d\n", self->preparation.walkers,
+                self->iterations);
     if (request_has_aligned_signs(self))
         fputs("aligned_signs=1\n", stream);
     for (int k = 0; k < PARAMETER_COUNT; k++)

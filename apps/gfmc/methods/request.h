@@ -10,10 +10,17 @@
 
 /* Where the trial parameters come from. */
 typedef struct {
-    const char *source; /* "exact", "untuned", "built-in", "file" or "checkpoint" */
+    const char *source; /* "exact", "untuned", "built-in", "file", "checkpoint" or "tuned" */
     char optimised_for[2 * STATE_NAME_BYTES]; /* empty if that is not known */
     bool borrowed;                            /* it is another state or force */
+    bool is_tuned;                            /* by this run, which has finished doing so */
 } parameter_origin;
+
+/* Of parameters that were optimised for this state and force. Its name is NULL if none is known. */
+parameter_origin parameter_origin_of(const char *source, const nucleus *species,
+                                     const force *hamiltonian);
+
+enum { MOST_STATES = 8 };
 
 typedef struct {
     adlb_gfmc_call action;
@@ -27,7 +34,12 @@ typedef struct {
     adlb_montecarlo_options engine;
     mc_layout layout;
     int warm_up_generations, metropolis_steps; /* the second is of one generation */
-    int iterations;
+    int iterations;                            /* of the optimiser, and of parting the states */
+
+    /* See preparation.h. */
+    bool tunes;
+    int states, state; /* the second counts from 0, in a request for one of several */
+    mc_layout preparation;
 
     /* GFMC measures `generations` times, once every `generation_steps`. */
     int generations, generation_steps, first_averaged;
@@ -39,6 +51,11 @@ typedef struct {
     bool estimate, momenta;
     size_t memory_bytes; /* of a rank; 0: its share of the node */
 } request;
+
+static inline bool request_prepares(const request *self)
+{
+    return self->tunes || self->states > 1;
+}
 
 /* Whether its components take their signs from another M than their own. */
 bool request_has_aligned_signs(const request *self);

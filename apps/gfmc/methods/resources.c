@@ -49,14 +49,17 @@ memory_bytes memory_needed(const adlb_context *context, const request *asked,
     const double units = (double)asked->layout.walkers / (double)asked->layout.unit_walkers;
     const double unit = walker * (double)asked->layout.unit_walkers;
     const double variants =
-        asked->action == ADLB_GFMC_OPTIMISE ? PARAMETER_MIX * (double)sizes.state_bytes : 0;
+        (double)sizes.state_bytes * (asked->action == ADLB_GFMC_OPTIMISE || asked->tunes
+                                         ? PARAMETER_MIX + nuclear->shell->components
+                                     : asked->states > 1 ? nuclear->shell->components + 1
+                                                         : 0);
     const double tried = asked->tried_paths > 1 ? TRIED_PACKET_COPIES * sizes.lanes * walker : 0;
     const double packets = splits ? 2.0 * (double)sizes.packet_bytes : 0;
     const double servers = fmax(1, context->ranks - context->clients);
 
     /* Units stay on their clients, which need as much again for the copies that branching sends. A
      * thread with a GPU keeps a copy of its unit. Servers hold only what is split. */
-    const double held = 2 * ceil(units / context->clients) * unit;
+    const double held = (1 + asked->states) * ceil(units / context->clients) * unit;
     const double of_thread = (double)sizes.workspace_bytes + variants + tried + unit + family_sums;
     return (memory_bytes){PROGRAM_BYTES + held + packets + threads * of_thread,
                           PROGRAM_BYTES + fmin(context->clients, units) * packets / servers};
@@ -84,9 +87,10 @@ bool check_memory(mc_call *call, const request *asked, const problem *nuclear)
         return context_fail(
             context,
             "a %s would need %.3g GiB and has %.3g GiB; use fewer --walkers, more %s, or "
-            "fewer ranks on a node",
+            "fewer ranks on a node%s",
             server_is_worse ? "server" : "client", fmax(needed.client, needed.server) / GIB,
-            limit / GIB, server_is_worse ? "--servers" : "clients");
+            limit / GIB, server_is_worse ? "--servers" : "clients",
+            asked->tunes ? "; or --tune off" : "");
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "gfmc/reports/findings.h"
 
 #include "base/memory.h"
-#include "io/result.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,8 +51,8 @@ static double *add(adlb_context *context, findings *self, dataset_name name, con
     return added->values;
 }
 
-static void add_copy(adlb_context *context, findings *self, const char *group, const char *name,
-                     const char *units, size_t count, const double *values)
+void findings_add_copy(adlb_context *context, findings *self, const char *group, const char *name,
+                       const char *units, size_t count, const double *values)
 {
     double *copy = add(context, self, name_of(group, NULL, name, ""), units, count);
     if (copy)
@@ -63,7 +62,7 @@ static void add_copy(adlb_context *context, findings *self, const char *group, c
 static void add_number(adlb_context *context, findings *self, const char *group, const char *name,
                        const char *units, mc_estimate number)
 {
-    add_copy(context, self, group, name, units, 2, (double[]){number.value, number.error});
+    findings_add_copy(context, self, group, name, units, 2, (double[]){number.value, number.error});
 }
 
 static void add_axis(adlb_context *context, findings *self, const char *group,
@@ -149,27 +148,28 @@ static bool list_datasets(adlb_context *context, findings *self)
     for (const observable *const *row = KERNEL_BEST(observables)(); *row; row++)
         add_experiment(context, self, *row);
     if (count > 0) {
-        add_copy(context, self, "history", "tau", "1/MeV", count, found->tau_per_mev);
-        add_copy(context, self, "history", "energy", "MeV", count, found->history_mev);
-        add_copy(context, self, "history", "energy_error", "MeV", count, found->history_error_mev);
+        findings_add_copy(context, self, "history", "tau", "1/MeV", count, found->tau_per_mev);
+        findings_add_copy(context, self, "history", "energy", "MeV", count, found->history_mev);
+        findings_add_copy(context, self, "history", "energy_error", "MeV", count,
+                          found->history_error_mev);
     }
     return context_ok(context);
 }
 
-static void release(void *data)
+void findings_destroy(findings *self)
 {
-    findings *self = data;
     for (size_t k = 0; k < self->dataset_count; k++)
         free(self->datasets[k].values);
     free(self->datasets);
     free(self->inputs);
+    free(self->tuned_parameters);
     outcome_destroy(&self->found);
     free(self);
 }
 
 void report_borrowing(adlb_context *context, const request *asked)
 {
-    if (asked->origin.borrowed && asked->action != ADLB_GFMC_OPTIMISE)
+    if (asked->origin.borrowed && asked->action != ADLB_GFMC_OPTIMISE && !asked->tunes)
         context_warn(
             context,
             "the trial parameters are borrowed from %s, so expect a higher VMC energy, and "
@@ -193,11 +193,9 @@ static void report_unmeasured(adlb_context *context, const findings *self)
     }
 }
 
-adlb_result *report_outcome(adlb_context *context, const request *asked, run_record run,
-                            outcome *found)
+findings *findings_create(adlb_context *context, const request *asked, run_record run,
+                          outcome *found)
 {
-    static const result_kind whole = {findings_print, findings_save, findings_plot, release};
-    static const result_kind stopped = {findings_print, .release = release};
     findings *self = memory_allocate(context, 1, sizeof *self);
     if (!self)
         return NULL;
@@ -206,22 +204,15 @@ adlb_result *report_outcome(adlb_context *context, const request *asked, run_rec
     self->asked.engine = (adlb_montecarlo_options){.seed = asked->engine.seed};
     *found = (outcome){0};
     if (!list_datasets(context, self)) {
-        release(self);
+        findings_destroy(self);
         return NULL;
     }
+    char state[32] = "";
+    if (asked->states > 1)
+        snprintf(state, sizeof state, "state %d: ", asked->state + 1);
     for (int k = 0; k < self->doubted.count; k++)
-        context_warn(context, "%s", self->doubted.message[k]);
+        context_warn(context, "%s%s", state, self->doubted.message[k]);
     if (run.finished && isfinite(self->found.energy.value))
         report_unmeasured(context, self);
-    adlb_result *result = result_new(context, run.finished ? &whole : &stopped,
-                                     findings_as_json(context, self), self);
-    for (size_t k = 0; result && k < self->dataset_count; k++) {
-        const dataset *each = &self->datasets[k];
-        result_add_array(context, result,
-                         (adlb_array){each->name, each->units, 1, {each->count}, each->values});
-    }
-    if (context_ok(context))
-        return result;
-    adlb_result_free(result);
-    return NULL;
+    return self;
 }

@@ -7,6 +7,12 @@
 
 enum { NAME_BYTES = 96 };
 
+#define RESULT_FORMAT "adlb-gfmc result"
+enum { RESULT_VERSION = 2 };
+
+/* The attribute with the parameters that the run tuned, as a file of them has them. */
+#define TUNED_PARAMETERS "trial_parameters_text"
+
 #define BORROWING_ADVICE                                                                           \
     "run optimise with the same nucleus and potential, and give its output to --parameters"
 
@@ -37,7 +43,17 @@ typedef struct {
     int estimator_count;
     dataset *datasets;
     size_t dataset_count;
+    char *tuned_parameters; /* or NULL */
 } findings;
+
+/* Takes over `found`, and warns of any doubt about it. NULL if the call fails. */
+findings *findings_create(adlb_context *context, const request *asked, run_record run,
+                          outcome *found);
+void findings_destroy(findings *self);
+
+/* Adds the dataset GROUP/NAME. */
+void findings_add_copy(adlb_context *context, findings *self, const char *group, const char *name,
+                       const char *units, size_t count, const double *values);
 
 /* The best estimator's values of GROUP/NAME with that suffix; of NAME if `axis` is NULL. A number
  * is followed by its error. */

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-#define RESULT_FORMAT "adlb-gfmc result"
-enum { RESULT_VERSION = 2 };
-
 static void write_caveats(result_file *file, const parameter_origin *origin, const doubts *doubted)
 {
     char lines[MOST_DOUBTS * (NAME_BYTES + DOUBT_BYTES)] = "";
@@ -30,6 +27,8 @@ bool findings_save(adlb_context *context, const void *data, const char *path)
     result_set_integer(&file, "seed", self->asked.engine.seed);
     result_set_integer(&file, "samples", (int64_t)self->found.samples);
     write_caveats(&file, &self->asked.origin, &self->doubted);
+    if (self->tuned_parameters)
+        result_set_text(&file, TUNED_PARAMETERS, self->tuned_parameters);
     result_set_real(&file, "energy_mev", self->found.energy.value);
     result_set_real(&file, "energy_error_mev", self->found.energy.error);
     for (const dataset *each = self->datasets; each < self->datasets + self->dataset_count; each++)

@@ -9,6 +9,10 @@
 json_t *heading_as_json(const request *asked, double seconds);
 void print_heading(const request *asked, int amplitudes, FILE *stream);
 
+/* As a file for --parameters. The energy is left out unless it is finite. */
+void print_parameters(const request *asked, const problem *nuclear, const optimum *best,
+                      FILE *stream);
+
 /* null, unless it is finite. */
 json_t *finite_number(double value);
 

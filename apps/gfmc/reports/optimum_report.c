@@ -1,6 +1,5 @@
 #include "gfmc/reports/heading.h"
 #include "gfmc/reports/text_result.h"
-#include "gfmc/trial/parameter_file.h"
 
 typedef struct {
     const request *asked;
@@ -11,16 +10,8 @@ typedef struct {
 static void print_optimum(const void *printed, FILE *stream)
 {
     const subject *self = printed;
-    const nucleus *species = &self->asked->species;
-    const shell_model *shell = self->nuclear->shell;
-    if (!self->best)
-        return;
-    fprintf(stream, PARAMETERS_TITLE "%d\n# ", PARAMETERS_VERSION);
-    print_heading(self->asked, self->nuclear->space->size, stream);
-    fprintf(stream, "# %.2f MeV while optimising\n", self->best->energy_mev);
-    for (int k = 0; nucleus_p_nucleons(species) > 0 && k < shell->components; k++)
-        fprintf(stream, "# mix_%d is %s\n", k + 1, shell->component[k].label);
-    parameters_write(&self->best->parameters, species, stream);
+    if (self->best)
+        print_parameters(self->asked, self->nuclear, self->best, stream);
 }
 
 adlb_result *report_optimum(adlb_context *context, const request *asked, const problem *nuclear,

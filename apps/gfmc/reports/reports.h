@@ -16,10 +16,6 @@ typedef struct {
 /* Warns, before the run, if its trial parameters are another state's or force's. */
 void report_borrowing(adlb_context *context, const request *asked);
 
-/* Takes over `found`, and warns of any doubt about it. */
-adlb_result *report_outcome(adlb_context *context, const request *asked, run_record run,
-                            outcome *found);
-
 adlb_result *report_optimum(adlb_context *context, const request *asked, const problem *nuclear,
                             run_record run, const optimum *best);
 adlb_result *report_forecast(adlb_context *context, const forecast *expected,

@@ -1,9 +1,9 @@
 #include "gfmc/trial/parameter_file.h"
 
-#include "io/text_file.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+#define WRITTEN "%.5g"
 
 static bool read_value(const text_file *file, int parameter, char **fields, size_t count,
                        double *value)
@@ -45,10 +45,8 @@ static void read_tuning(const char *line, tuning *found)
     found->species.twice_t = factor * (int)strtol(isospin, NULL, 10);
 }
 
-parameter_file parameters_read(adlb_context *context, const nucleus *species,
-                               trial_parameters *self, const char *path)
+parameter_file parameters_read(text_file file, const nucleus *species, trial_parameters *self)
 {
-    text_file file = text_open(context, path);
     parameter_file found = {0};
     bool *seen = found.has, any = false, of_p_shell = false;
     int version = 0; /* of a whole set */
@@ -75,7 +73,7 @@ parameter_file parameters_read(adlb_context *context, const nucleus *species,
         seen[parameter] = any = true;
     }
     if (!any)
-        context_fail(context, "%s holds no parameters", path);
+        context_fail(file.context, "%s holds no parameters", file.path);
     const int last = (!of_p_shell    ? OPERATOR_RANGE
                       : version == 1 ? FIRST_PARAMETER_COUNT
                                      : PARAMETER_COUNT) -
@@ -94,5 +92,16 @@ void parameters_write(const trial_parameters *self, const nucleus *species, FILE
 {
     const int count = nucleus_p_nucleons(species) > 0 ? PARAMETER_COUNT : OPERATOR_RANGE;
     for (int k = 0; k < count; k++)
-        fprintf(stream, "%s %.5g\n", parameter_descriptions[k].name, self->value[k]);
+        fprintf(stream, "%s " WRITTEN "\n", parameter_descriptions[k].name, self->value[k]);
+}
+
+trial_parameters parameters_as_written(const trial_parameters *self)
+{
+    trial_parameters rounded;
+    for (int k = 0; k < PARAMETER_COUNT; k++) {
+        char text[32];
+        snprintf(text, sizeof text, WRITTEN, self->value[k]);
+        rounded.value[k] = strtod(text, NULL);
+    }
+    return rounded;
 }

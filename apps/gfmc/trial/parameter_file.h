@@ -3,6 +3,7 @@
 #define GFMC_PARAMETER_FILE_H
 
 #include "gfmc/trial/tuning.h"
+#include "io/text_file.h"
 
 #include <stdio.h>
 
@@ -11,11 +12,13 @@ typedef struct {
     tuning tuned_for; /* as the title that optimise writes names it */
 } parameter_file;
 
-/* Sets those that the file has, adapted to `species` if its title names another state. Any fault in
- * it fails the call. */
-parameter_file parameters_read(adlb_context *context, const nucleus *species,
-                               trial_parameters *self, const char *path);
+/* Sets those that the file has, adapted to `species` if its title names another state, and closes
+ * it. Any fault in it fails the call. */
+parameter_file parameters_read(text_file file, const nucleus *species, trial_parameters *self);
 void parameters_write(const trial_parameters *self, const nucleus *species, FILE *stream);
+
+/* Rounded to the digits that a file has. */
+trial_parameters parameters_as_written(const trial_parameters *self);
 
 /* A whole set, as optimise writes it, starts with this and the version. */
 #define PARAMETERS_TITLE "# adlb-gfmc parameters, version "
