@@ -19,7 +19,7 @@ SILICON = SHARED / "data/cases/silicon_mari"
 PROMPT = "manual$ "
 
 # The slower pages are left to `./run validate docs`.
-QUICK_PAGES = [page for page in PAGES if not re.match("tutorial-|large-jobs|loop", page.stem)]
+QUICK_PAGES = [page for page in PAGES if not re.match("tutorial|large-jobs|loop", page.stem)]
 
 # The first pattern that a command matches gives its kind; all others are quick.
 #   elsewhere  needs a cluster or more than this machine has, or is a check of its own
