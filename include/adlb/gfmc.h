@@ -43,6 +43,7 @@ typedef enum { ADLB_GFMC_ISOSPIN, ADLB_GFMC_CHARGE } adlb_gfmc_basis;
  * Texts are not copied, and must last through the call. */
 typedef struct {
     const char *potential;  /* needed; such as "av18" or "av18+uix" */
+    const char *table;      /* a file of other factors for its 18 operators */
     bool no_coulomb;        /* leave out every electromagnetic term */
     const char *three_body; /* other strengths for the three-nucleon force, as "name=value,..." */
 

@@ -27,6 +27,8 @@ static bool set_memory(adlb_context *context, const option_row *row, const char 
 // clang-format off
 static const option_row table[] = {
     {{"potential", "NAME", "One of the potentials below"}, OPTION_TEXT, AT(potential)},
+    {{"table", "FILE", "Your own factors for its operators, as potential prints them"},
+     OPTION_TEXT, AT(table)},
     {{"no-coulomb", NULL, "Leave out every electromagnetic term"}, OPTION_SWITCH, AT(no_coulomb)},
     {{"three-body", "NAME=X,...", "Other strengths for the three-nucleon force"},
      OPTION_TEXT, AT(three_body)},
@@ -97,7 +99,7 @@ static const struct {
     int calls;
     const char *names[9];
 } takers[] = {
-    {ALL, {"potential", "seed", "force"}},
+    {ALL, {"potential", "table", "seed", "force"}},
     {ALL & ~POTENTIAL, {"no-coulomb", "three-body"}},
     {MEASURING | TRANSITION, {"split", "steps", "target-error", "tune"}},
     {MEASURING, {"estimate", "plot", "states", "momenta"}},

@@ -61,10 +61,11 @@ static bool tabulate(adlb_context *context, const pair_force *pair, bool electro
 adlb_status adlb_gfmc_potential(adlb_context *context, const adlb_gfmc_options *options,
                                 const double *r_fm, size_t count, double *values_mev)
 {
-    force hamiltonian;
+    force hamiltonian = {0};
     if (call_begin(context) &&
         options_suit_call(context, options, ADLB_GFMC_POTENTIAL, &hamiltonian))
         tabulate(context, hamiltonian.pair, options->electromagnetic, r_fm, count, values_mev);
+    force_release(&hamiltonian);
     return call_end(context);
 }
 
@@ -92,7 +93,7 @@ static adlb_result *solve_deuteron(adlb_context *context, const force *hamiltoni
 adlb_status adlb_gfmc_deuteron(adlb_context *context, const adlb_gfmc_options *options,
                                adlb_result **result)
 {
-    force hamiltonian;
+    force hamiltonian = {0};
     if (result)
         *result = NULL;
     if (!context)
@@ -102,5 +103,6 @@ adlb_status adlb_gfmc_deuteron(adlb_context *context, const adlb_gfmc_options *o
         context->rank == 0 && result)
         *result = solve_deuteron(context, &hamiltonian);
     team_agree(context);
+    force_release(&hamiltonian);
     return call_end(context);
 }

@@ -45,8 +45,14 @@ const triple_force *triple_force_at(size_t index)
 
 const char *force_name(const force *self, char name[FORCE_NAME_BYTES])
 {
-    snprintf(name, FORCE_NAME_BYTES, "%s%s", self->pair->name,
-             self->triple ? self->triple->name : "");
+    int used = snprintf(name, FORCE_NAME_BYTES, "%s%s", self->pair->name,
+                        self->triple ? self->triple->name : "");
+    const int plain = used;
+    for (const triple_constant *c = self->changed; c < self->changed + MOST_TRIPLE_CONSTANTS; c++)
+        if (c->name)
+            used += snprintf(name + used, FORCE_NAME_BYTES - (size_t)used, "%s%s=%.15g",
+                             used == plain ? " (" : ", ", c->name, c->value);
+    snprintf(name + used, FORCE_NAME_BYTES - (size_t)used, "%s", used == plain ? "" : ")");
     return name;
 }
 

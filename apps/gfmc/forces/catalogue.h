@@ -13,7 +13,9 @@ const triple_force *triple_force_at(size_t index);
 /* Reads "av18" or "av18+uix", in either letter case. False if there is no such force. */
 bool force_from_name(const char *name, force *result);
 
-enum { FORCE_NAME_BYTES = 32, FORCE_LIST_BYTES = 512 };
+enum { FORCE_NAME_BYTES = 256, FORCE_LIST_BYTES = 512 };
+
+/* Changed constants follow it, as in "av18+uix (repulsion=0.005)". */
 const char *force_name(const force *self, char name[FORCE_NAME_BYTES]);
 
 /* All names, for a message. */

@@ -1,10 +1,23 @@
 #include "gfmc/forces/force.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void force_release(force *self)
 {
+    free(self->owned);
     *self = (force){0};
+}
+
+triple_strengths force_triple_strengths(const force *self)
+{
+    if (!self->triple)
+        return (triple_strengths){0};
+    triple_force triple = *self->triple;
+    for (int k = 0; k < MOST_TRIPLE_CONSTANTS; k++)
+        if (self->changed[k].name)
+            triple.constants[k] = self->changed[k];
+    return triple.strengths(&triple);
 }
 
 force force_for_propagation(const force *self)

@@ -102,14 +102,17 @@ typedef struct pair_force {
      * the difference is a perturbation. */
     const struct pair_force *propagated;
 
-    const triple_force *own_triple; /* the one that was fitted with it, or NULL */
-    const void *details;            /* for `strong` */
+    const triple_force *own_triple;    /* the one that was fitted with it, or NULL */
+    const struct pair_force *original; /* the one that a user's table has changed, or NULL */
+    const void *details;               /* for `strong` */
 } pair_force;
 
 typedef struct {
     const pair_force *pair;
-    const triple_force *triple; /* or NULL */
-    bool electromagnetic;       /* whatever such terms the pair force has */
+    const triple_force *triple;                     /* or NULL */
+    bool electromagnetic;                           /* whatever such terms the pair force has */
+    triple_constant changed[MOST_TRIPLE_CONSTANTS]; /* a user's, where they have a name */
+    pair_force *owned;                              /* `pair`, if that is from a table */
 } force;
 
 static inline bool force_has_tensor(const force *self)
@@ -124,6 +127,9 @@ static inline bool force_has_quadratic_terms(const force *self)
 
 /* Frees what a user's own force holds. Copies of the force end with it. */
 void force_release(force *self);
+
+/* Zeros without a three-nucleon force. */
+triple_strengths force_triple_strengths(const force *self);
 
 /* The force that GFMC propagates with. */
 force force_for_propagation(const force *self);

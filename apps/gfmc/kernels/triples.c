@@ -8,18 +8,12 @@
 /* A commutator weaker than this is left out, so that the other terms can be divided by it. */
 #define FAINTEST_MEV 1e-30
 
-static triple_strengths strengths_of(const workspace *work)
-{
-    const triple_force *triple = work->nuclear->hamiltonian.triple;
-    return triple ? triple->strengths(triple) : (triple_strengths){0};
-}
-
 /* Where three nucleons meet, t = -1 on average. That much of the isospin contact term is counted as
  * central, because the propagator has the exponential of the central part but is linear in the
  * rest. */
 triple_scalars triples_scalars(const workspace *work, const separation *pairs)
 {
-    const triple_strengths strength = strengths_of(work);
+    const triple_strengths strength = force_triple_strengths(&work->nuclear->hamiltonian);
     const double contact_mev_fm6 = strength.central_contact - strength.isospin_contact;
     simd_real tensor_squared[MOST_PAIRS], contact[MOST_PAIRS];
     for (int p = 0; p < work->space->pair_count; p++) {
@@ -75,7 +69,7 @@ static const end_operator *find_shapes(const workspace *work, const separation *
                                        double unit_mev, pair_shapes *shapes, end_operator *ends)
 {
     const basis *space = work->space;
-    const triple_strengths strength = strengths_of(work);
+    const triple_strengths strength = force_triple_strengths(&work->nuclear->hamiltonian);
     for (int p = 0; p < space->pair_count; p++) {
         simd_real shape[TABLE_GROUP];
         table_lookup(&work->nuclear->shapes, pairs[p].r_fm, shape);
@@ -92,7 +86,7 @@ static const end_operator *find_shapes(const workspace *work, const separation *
 
 void triples_fold(const workspace *work, const separation *pairs, folded_pair *folded)
 {
-    const triple_strengths strength = strengths_of(work);
+    const triple_strengths strength = force_triple_strengths(&work->nuclear->hamiltonian);
     pair_shapes shapes;
     end_operator room[MOST_PAIRS];
     const end_operator *ends = find_shapes(work, pairs, 1, &shapes, room);
@@ -105,7 +99,7 @@ void triples_add(const workspace *work, const separation *pairs, const folded_pa
                  double factor, const amplitude *in, amplitude *out)
 {
     const basis *space = work->space;
-    const triple_strengths strength = strengths_of(work);
+    const triple_strengths strength = force_triple_strengths(&work->nuclear->hamiltonian);
     const bool is_swept = fabs(strength.commutator) > FAINTEST_MEV;
     const double unit_mev = is_swept ? 4 * strength.commutator : 1;
     pair_shapes shapes;

@@ -95,7 +95,7 @@ bool findings_plot(adlb_context *context, const void *data, const char *path)
                                              .series = energies,
                                              .series_count = 2};
 
-    char title[NAME_BYTES];
+    char title[NAME_BYTES + FORCE_NAME_BYTES];
     snprintf(title, sizeof title, "^{%d}%s, %s", species->nucleons,
              species->name + strspn(species->name, "0123456789"), self->asked.potential_name);
     panels[0].title = title;

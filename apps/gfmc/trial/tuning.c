@@ -29,7 +29,7 @@ static bool is_same_state(const nucleus *a, const nucleus *b)
 static double force_distance(const force *a, const force *b)
 {
     const double of_triples = a->triple == b->triple ? 0 : 0.5;
-    if (a->pair == b->pair)
+    if (a->pair == b->pair || a->pair == b->pair->original)
         return of_triples;
     if (force_for_propagation(a).pair == force_for_propagation(b).pair)
         return 1 + of_triples;

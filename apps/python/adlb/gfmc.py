@@ -141,10 +141,10 @@ def transition(
     )
 
 
-def deuteron(potential: str, *, no_coulomb: bool = False) -> Result:
+def deuteron(potential: str, *, table: Path | None = None, no_coulomb: bool = False) -> Result:
     """Its energy, D-state probability and radius, from the radial equations."""
     return _calculate(
-        _library.adlb_gfmc_deuteron, Call(), potential=potential, no_coulomb=no_coulomb
+        _library.adlb_gfmc_deuteron, Call(), potential=potential, table=table, no_coulomb=no_coulomb
     )
 
 
@@ -165,19 +165,23 @@ class Potential:
         return [*super().__dir__(), *self.columns]
 
 
-def potential(potential: str, r: ArrayLike, *, electromagnetic: bool = False) -> Potential:
+def potential(
+    potential: str, r: ArrayLike, *, table: Path | None = None, electromagnetic: bool = False
+) -> Potential:
     """The factors of the 18 operators, or AV18's 14 electromagnetic terms, at distances in fm."""
     try:
         r_fm = np.asarray(r).astype(np.float64, "C", "same_kind", copy=False)
     except (TypeError, ValueError) as fault:
         raise Error(f"r must be an array of real numbers: {fault}") from None
     with Call() as call:
-        options = _options(call, {"potential": potential, "electromagnetic": electromagnetic})
+        options = _options(
+            call, {"potential": potential, "table": table, "electromagnetic": electromagnetic}
+        )
         names = rows(lambda k: _library.adlb_gfmc_potential_column(options.electromagnetic, k))
         columns = tuple(map(text_of, names))
-        table = np.empty((*r_fm.shape, len(columns)))
-        distances, values = (ffi.from_buffer("double[]", array) for array in (r_fm, table))
+        factors = np.empty((*r_fm.shape, len(columns)))
+        distances, values = (ffi.from_buffer("double[]", array) for array in (r_fm, factors))
         call.check(
             _library.adlb_gfmc_potential(call.context, options, distances, r_fm.size, values)
         )
-    return Potential(r_fm, columns, table)
+    return Potential(r_fm, columns, factors)

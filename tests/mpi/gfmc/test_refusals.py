@@ -20,7 +20,7 @@ def test_an_unknown_nucleus_ends_all_ranks():
     [
         (
             "--potential av14",
-            'no potential "av14".*av18, av8p, av6p, av4p, minnesota, volkov and mt-v',
+            'no potential "av14".*av18, av8p, av6p, av4p, n2lo-1.0, .*volkov and mt-v',
         ),
         ("--spin 1", "only its ground state"),
         ("--nucleus 6Li --spin 4", "no state with this spin"),
