@@ -18,13 +18,19 @@ typedef struct {
     double sign[MOST_PATTERNS]; /* of putting the downs first */
 } spin_patterns;
 
+/* The mixture's determinants of one census, by the neutrons' product and the protons'. */
+typedef struct {
+    bool occurs;
+    double re[PRODUCTS][PRODUCTS], im[PRODUCTS][PRODUCTS];
+} census_weights;
+
 typedef struct {
     const state_store *store;
-    const shell_mixture *mixture;
     const partition_orbitals *orbitals;
     spin_patterns of[SPECIES];
     int stored_neutron_spins; /* with time reversal, those with the last neutron down */
     bool is_lone;
+    census_weights weights[AXES + 1][AXES + 1]; /* by the ups of the neutrons and of the protons */
 } one_body_task;
 
 /* A pivot's nucleons by species. */
@@ -74,6 +80,29 @@ static pivot_members members_of(const basis *space, const shell_model *shell, in
 static int minors_of(int nucleons)
 {
     return nucleons % AXES ? AXES : 1;
+}
+
+static void sort_weights(const shell_mixture *mixture, one_body_task *task)
+{
+    for (int ups = 0; ups <= AXES; ups++)
+        for (int proton_ups = 0; proton_ups <= AXES; proton_ups++) {
+            const int downs = task->of[NEUTRONS].p_count - ups;
+            const int proton_downs = task->of[PROTONS].p_count - proton_ups;
+            census_weights *weights = &task->weights[ups][proton_ups];
+            weights->occurs = false;
+            if (downs < 0 || downs > AXES || proton_downs < 0 || proton_downs > AXES)
+                continue;
+            const int *census =
+                &mixture->census_start[downs | ups << 2 | proton_downs << 4 | proton_ups << 6];
+            *weights = (census_weights){.occurs = census[0] < census[1]};
+            for (int t = census[0]; t < census[1]; t++) {
+                const shell_term *term = &mixture->term[t];
+                const int neutrons = term->minor[0] * minors_of(ups) + term->minor[1];
+                const int protons = term->minor[2] * minors_of(proton_ups) + term->minor[3];
+                weights->re[neutrons][protons] = term->re;
+                weights->im[neutrons][protons] = term->im;
+            }
+        }
 }
 
 /* The core's scale, and the p waves of the neutrons outside it and then of the protons. In a lone
@@ -141,9 +170,15 @@ ALWAYS_INLINE void add_to(amplitude *sum, double sign, amplitude term)
 /* Of one spin pattern of the neutrons with the protons' from `begin` to `end`. In each species the
  * core is down and up, less up and down; `rows` are the neutrons' two, of which the first may be
  * NULL. */
-ALWAYS_INLINE void add_protons(int count, const amplitude *factors, const core_side *side,
-                               int begin, int end, amplitude *const rows[2])
+ALWAYS_INLINE void add_protons(int count, const census_weights *weights, const simd_real *neutrons,
+                               int neutron_count, const core_side *side, int begin, int end,
+                               amplitude *const rows[2])
 {
+    amplitude factors[PRODUCTS] = {0};
+    for (int n = 0; n < neutron_count; n++)
+        for (int d = 0; d < count; d++)
+            factors[d] = (amplitude){factors[d].re + weights->re[n][d] * neutrons[n],
+                                     factors[d].im + weights->im[n][d] * neutrons[n]};
     const int first_up = 1 << side->first, second_up = 1 << side->second;
     for (int k = begin; k < end; k++) {
         amplitude sum = amplitude_times(side->products[k][0], factors[0]);
@@ -170,34 +205,20 @@ static void add_neutron_pattern(const one_body_task *task, const core_side *side
     amplitude *const rows[2] = {
         down_up < task->stored_neutron_spins ? sums + (down_up << protons->count) : NULL,
         sums + (up_down << protons->count)};
+    const simd_real *products = own->products[pattern];
+    const int own_count = minors_of(task->of[NEUTRONS].p_count - ups) * minors_of(ups);
     for (int proton_ups = 0; proton_ups <= AXES; proton_ups++) {
+        const census_weights *weights = &task->weights[ups][proton_ups];
+        if (!weights->occurs)
+            continue;
         const int begin = protons->start[proton_ups], end = protons->start[proton_ups + 1];
-        const int proton_downs = protons->p_count - proton_ups;
-        if (begin == end)
-            continue;
-        const int *census =
-            &task->mixture->census_start[(task->of[NEUTRONS].p_count - ups) | ups << 2 |
-                                         proton_downs << 4 | proton_ups << 6];
-        if (census[0] == census[1])
-            continue;
-        const int up_count = minors_of(proton_ups), count = minors_of(proton_downs) * up_count;
-        const int own_up_count = minors_of(ups);
-        amplitude factors[PRODUCTS];
-        for (int d = 0; d < PRODUCTS; d++)
-            factors[d] = (amplitude){{0}, {0}};
-        for (int t = census[0]; t < census[1]; t++) {
-            const shell_term *term = &task->mixture->term[t];
-            const simd_real product =
-                own->products[pattern][term->minor[0] * own_up_count + term->minor[1]];
-            amplitude *factor = &factors[term->minor[2] * up_count + term->minor[3]];
-            *factor = (amplitude){factor->re + term->re * product, factor->im + term->im * product};
-        }
+        const int count = minors_of(protons->p_count - proton_ups) * minors_of(proton_ups);
         if (count == PRODUCTS)
-            add_protons(PRODUCTS, factors, &sides[PROTONS], begin, end, rows);
+            add_protons(PRODUCTS, weights, products, own_count, &sides[PROTONS], begin, end, rows);
         else if (count == AXES)
-            add_protons(AXES, factors, &sides[PROTONS], begin, end, rows);
+            add_protons(AXES, weights, products, own_count, &sides[PROTONS], begin, end, rows);
         else
-            add_protons(1, factors, &sides[PROTONS], begin, end, rows);
+            add_protons(1, weights, products, own_count, &sides[PROTONS], begin, end, rows);
     }
 }
 
@@ -284,12 +305,14 @@ static void sum_at_pivots(const state_store *store, const shell_mixture *mixture
 {
     const basis *space = store->space;
     const int neutrons = space->nucleons - space->protons, step = is_lone ? SIMD_LANES : 1;
-    const one_body_task task = {store,
-                                mixture,
-                                orbitals,
-                                {list_patterns(neutrons), list_patterns(space->protons)},
-                                1 << (neutrons - space->time_reversed),
-                                is_lone};
+    one_body_task task;
+    task.store = store;
+    task.orbitals = orbitals;
+    task.of[NEUTRONS] = list_patterns(neutrons);
+    task.of[PROTONS] = list_patterns(space->protons);
+    task.stored_neutron_spins = 1 << (neutrons - space->time_reversed);
+    task.is_lone = is_lone;
+    sort_weights(mixture, &task);
     if (space->tile_count == 1) {
         for (int first = 0; first < space->isospin_states; first += step)
             sum_pivots(&task, first, 0, phi);

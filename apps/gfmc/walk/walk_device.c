@@ -5,8 +5,9 @@
 
 #include <math.h>
 #include <omp.h>
+#include <sys/mman.h>
 
-enum { VECTOR_ALIGNMENT = 64 };
+enum { VECTOR_ALIGNMENT = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* Finite differences magnify the rounding of a pair's energy. */
 static const double AGREEMENT = 1e-10, PAIR_AGREEMENT = 1e-4;
@@ -26,9 +27,15 @@ workplace walk_cpu(const walk *self)
     walk_thread *thread = own_thread(self);
     workplace where = {self->context, self->nuclear, .threads = self->sharing_threads};
     const size_t bytes = KERNEL_BEST(sizes_of_packet)(self->nuclear).workspace_bytes;
-    if (thread->memory ||
-        memory_resize(self->context, &thread->memory, 1, bytes + VECTOR_ALIGNMENT))
-        where.memory = thread->memory + -(uintptr_t)thread->memory % VECTOR_ALIGNMENT;
+    const size_t alignment = bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : VECTOR_ALIGNMENT;
+    const bool is_new = !thread->memory;
+    if (is_new && !memory_resize(self->context, &thread->memory, 1, bytes + alignment))
+        return where;
+    where.memory = thread->memory + -(uintptr_t)thread->memory % alignment;
+
+    /* Sweeps leap through the states, and would miss small pages at each leap. */
+    if (is_new && alignment == HUGE_PAGE_BYTES)
+        madvise(where.memory, bytes, MADV_HUGEPAGE);
     return where;
 }
 
