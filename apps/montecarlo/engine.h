@@ -63,6 +63,7 @@ struct mc_population {
     uint64_t generation;         /* since the walkers were started */
     uint64_t all_generations;    /* labels the random streams */
     bool measuring;              /* in the present or last generation */
+    mc_purpose purpose;
 
     size_t units, replica_units;
     mc_holding holding;

@@ -32,7 +32,7 @@ static size_t carried_bytes(const mc_population *population)
     return population->source ? population->source->model.walker_bytes : 0;
 }
 
-static const char *start_unit(const mc_population *population, size_t index, mc_unit *unit)
+static const char *start_unit(const mc_population *population, mc_unit *unit)
 {
     size_t bytes = unit->count * carried_bytes(population);
     void *sources = memory_allocate(population->session->context, 1, bytes);
@@ -45,7 +45,7 @@ static const char *start_unit(const mc_population *population, size_t index, mc_
     free(sources);
     for (size_t i = 0; population->model.has_families && i < unit->count; i++)
         mc_tag_of(unit, i)->family =
-            (index * unit->count + i) * MC_FAMILIES / population->layout.walkers;
+            (unit->first_walker + i) * MC_FAMILIES / population->layout.walkers;
     return error;
 }
 
@@ -68,13 +68,15 @@ static task open_task(const mc_population *population, mc_held *held)
                           .stride = population->stride,
                           .generation = population->generation,
                           .measuring = population->measuring,
+                          .first_walker = held->index * population->layout.unit_walkers,
+                          .purpose = population->purpose,
                           .random = mc_stream_now(population, &held->stream)}};
     if (!self.unit.sums)
         return (task){.error = "out of memory"};
     if (families > 0)
         self.unit.family_sums = self.unit.sums + model->sum_count;
     if (population->generation == 0)
-        self.error = start_unit(population, self.index, &self.unit);
+        self.error = start_unit(population, &self.unit);
     self.weight_before = mc_weigh(held->weights, self.unit.count).total;
     return self;
 }

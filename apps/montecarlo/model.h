@@ -34,6 +34,13 @@ typedef struct {
     double reference_energy; /* a step's weight is exp(-time_step (energy - this)) */
 } mc_stride;
 
+/* What a projection's measurement is for. */
+typedef enum {
+    MC_AVERAGED,
+    MC_EARLY, /* it only shows the way to the averaged ones */
+    MC_CHECK  /* the last point again, in another way of the model's choosing */
+} mc_purpose;
+
 /* A block of walkers in the hands of one thread. A walker is plain bytes without pointers. */
 typedef struct {
     void *walkers;   /* count * walker_bytes, aligned to 64 bytes */
@@ -46,6 +53,8 @@ typedef struct {
     bool measuring;       /* false: the model may leave out its own sums */
     random_stream random; /* this unit's own, fresh each generation */
     double *family_sums;  /* with families, when measuring: sum_count for each, zero on entry */
+    size_t first_walker;  /* its number in the population */
+    mc_purpose purpose;
 } mc_unit;
 
 static inline mc_tag *mc_tag_of(const mc_unit *unit, size_t walker)

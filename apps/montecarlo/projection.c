@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* The kept values NAME/state. A pass has a generation of the source, if any; then for each point
- * the generations that step, and one that measures. */
+ * the generations that step, and one that measures; then the check, if any. */
 enum { PASSES, PLACE_IN_PASS, STATE_FIELDS };
 
 struct mc_projection {
@@ -19,6 +19,7 @@ struct mc_projection {
     double *state;
     double *branched_in_units; /* kept: 1 if some passes are from a checkpoint of version 1 */
     mc_result result;
+    mc_result check; /* two points: the last, and its check */
 };
 
 /* Version 1 had a row for each of the source's replicas, which never mixed and so are families, and
@@ -78,22 +79,38 @@ mc_projection *mc_projection_open(mc_session *session, const mc_projection_plan 
         self->result.summary.branched_in_units = *self->branched_in_units > 0;
         self->result.has_signs = !self->result.summary.branched_in_units;
     }
+    self->check = self->result;
+    self->check.summary.points = 2;
+    self->check.rows = plan->is_checked ? mc_session_keep_part(session, plan->name, "check",
+                                                               2 * sets * model->sum_count)
+                                        : NULL;
     self->result.summary.measured_generations = (uint64_t)self->state[PASSES];
     return session->has_failed ? NULL : self;
 }
 
-static mc_status measure(mc_projection *self, size_t point)
+static void add_sums(const mc_population *population, const mc_result *result, size_t point)
 {
-    mc_population *population = self->plan.population;
-    mc_result *result = &self->result;
-    if (mc_population_propagate(population, true) != MC_OK)
-        return MC_FAILED;
     for (size_t set = 0; set < result->row_count; set++) {
         const double *sums = mc_population_set_sums(population, set);
         double *row = mc_result_row(result, point, set);
         for (size_t sum = 0; sum < result->width; sum++)
             row[sum] += sums[sum];
     }
+}
+
+/* The point after the last is the check. */
+static mc_status measure(mc_projection *self, int point)
+{
+    const mc_projection_plan *plan = &self->plan;
+    plan->population->purpose = point == plan->points          ? MC_CHECK
+                                : point < plan->first_averaged ? MC_EARLY
+                                                               : MC_AVERAGED;
+    if (mc_population_propagate(plan->population, true) != MC_OK)
+        return MC_FAILED;
+    if (point < plan->points)
+        add_sums(plan->population, &self->result, (size_t)point);
+    if (plan->is_checked && point + 1 >= plan->points)
+        add_sums(plan->population, &self->check, point == plan->points);
     return MC_OK;
 }
 
@@ -107,8 +124,9 @@ static mc_status advance(mc_projection *self, int place)
         mc_population_restart(plan->population, plan->source);
     int steps_left =
         plan->point_steps - generation % self->point_generations * plan->branching_steps;
-    if (steps_left <= 0)
-        return measure(self, (size_t)(generation / self->point_generations));
+    int point = generation / self->point_generations;
+    if (steps_left <= 0 || point == plan->points)
+        return measure(self, point);
     plan->population->stride.steps =
         steps_left < plan->branching_steps ? steps_left : plan->branching_steps;
     return mc_population_propagate(plan->population, false);
@@ -149,7 +167,8 @@ mc_status mc_projection_run(mc_projection *self, const mc_projection_goal *goal)
     if (!session || !mc_session_agree(session))
         return MC_FAILED;
     double *state = self->state;
-    int length = self->source_generations + self->plan.points * self->point_generations;
+    int length = self->source_generations + self->plan.points * self->point_generations +
+                 self->plan.is_checked;
     progress bar = progress_begin(session->context, self->plan.name);
     mc_estimate aimed_at = {0}, energy = {0};
     mc_status status = MC_OK;
@@ -175,4 +194,11 @@ mc_status mc_projection_run(mc_projection *self, const mc_projection_goal *goal)
 const mc_result *mc_projection_result(const mc_projection *self)
 {
     return &self->result;
+}
+
+mc_estimate mc_projection_check(const mc_projection *self, size_t numerator, size_t denominator)
+{
+    if (!self->check.rows)
+        return (mc_estimate){NAN, NAN, false};
+    return mc_result_contrast(&self->check, numerator, denominator, (double[]){-1, 1});
 }

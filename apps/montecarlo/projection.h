@@ -19,6 +19,7 @@ typedef struct {
     /* With families. Before each point come `point_steps`, in generations of `branching_steps`. */
     mc_population *source; /* equilibrated */
     int point_steps, branching_steps;
+    bool is_checked; /* a pass ends with a measurement for MC_CHECK */
 } mc_projection_plan;
 
 typedef struct {
@@ -38,5 +39,8 @@ mc_status mc_projection_run(mc_projection *self, const mc_projection_goal *goal)
 
 /* What there is so far. */
 const mc_result *mc_projection_result(const mc_projection *self);
+
+/* A ratio in the check, less the same at the last point. NaN if nothing has been checked. */
+mc_estimate mc_projection_check(const mc_projection *self, size_t numerator, size_t denominator);
 
 #endif

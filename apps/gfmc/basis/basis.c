@@ -1,14 +1,16 @@
 #include "gfmc/basis/basis.h"
 
 #include "base/memory.h"
+#include "gfmc/basis/line.h"
 
 #include <math.h>
 #include <string.h>
 
 #define NEGLIGIBLE 1e-13
 
-/* A tile's part of a state stays in a second-level cache of 1 MiB. */
-enum { TILE_AMPLITUDES = 4800 };
+/* So many amplitudes of a packet stay in a second cache of 1 MiB, and in a first one of 48 KiB. The
+ * latter also holds a chunk of a tile of NEAR_WIDTH nucleons. */
+enum { TILE_AMPLITUDES = 4800, NEAR_AMPLITUDES = 350, NEAR_WIDTH = 5 };
 
 static bool bit(unsigned bits, int place)
 {
@@ -177,6 +179,8 @@ static void list_pairs(adlb_context *context, basis *self)
            self->isospin_states << width > TILE_AMPLITUDES)
         width--;
     self->tile_width = width;
+    if (self->size > NEAR_AMPLITUDES && width > NEAR_WIDTH)
+        width = NEAR_WIDTH;
     memset(self->pair_of, -1, sizeof self->pair_of);
     add_tile(context, self, 0, width, 0, width);
     for (int second = width, end; second < nucleons; second = end) {
@@ -187,28 +191,6 @@ static void list_pairs(adlb_context *context, basis *self)
             add_tile(context, self, first, first + others, second, end);
         add_tile(context, self, first, end, second, end);
     }
-}
-
-static isospin_link find_link(adlb_context *context, const basis *self, int nucleon)
-{
-    const isospin_table *table = &self->pairs[self->pair_of[nucleon][nucleon + 1]].exchange;
-    const size_t states = (size_t)self->isospin_states;
-    isospin_link link = {.couples = memory_allocate(context, states, sizeof *link.couples),
-                         .even = memory_allocate(context, states, sizeof *link.even),
-                         .odd = memory_allocate(context, states, sizeof *link.odd)};
-    for (int t = 0; context_ok(context) && t < self->isospin_states; t++) {
-        const int k = table->row_start[t];
-        const double own = table->value[k];
-        if (table->row_start[t + 1] == k + 1 && own > 0)
-            link.even[link.even_count++] = t;
-        else if (table->row_start[t + 1] == k + 1)
-            link.odd[link.odd_count++] = t;
-        else if (table->column[k + 1] > t)
-            link.couples[link.couple_count++] =
-                (isospin_couple){t, table->column[k + 1], sqrt((1 + own) / 2),
-                                 copysign(sqrt((1 - own) / 2), table->value[k + 1])};
-    }
-    return link;
 }
 
 /* Gauss-Jordan elimination on the expansion, with the largest entry of each row as its pivot. */
@@ -263,10 +245,9 @@ basis *basis_create(adlb_context *context, int nucleons, int protons, int twice_
         for (int i = 0; i < nucleons; i++)
             self->is_proton[i] = charge_projector(context, self, 1U << i, 1U << i);
         list_pairs(context, self);
-        for (int i = 0;
-             i + 1 < nucleons && self->isospin_states != DENSE_STATES && context_ok(context); i++)
-            self->links[i] = find_link(context, self, i);
         choose_pivots(context, self);
+        if (self->isospin_states != DENSE_STATES && context_ok(context))
+            self->line = line_tables_create(context, self);
     }
     if (context_ok(context))
         return self;
@@ -292,11 +273,7 @@ void basis_destroy(basis *self)
     }
     for (int i = 0; i < self->nucleons; i++)
         free_table(&self->is_proton[i]);
-    for (int i = 0; i + 1 < self->nucleons; i++) {
-        free(self->links[i].couples);
-        free(self->links[i].even);
-        free(self->links[i].odd);
-    }
+    line_tables_destroy(self->line);
     free_table(&self->from_pivots);
     free(self->pivot_charges);
     free(self->charge_bits);

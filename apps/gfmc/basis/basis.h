@@ -20,19 +20,6 @@ typedef struct {
     double *value;
 } isospin_table;
 
-/* The exchange of two nucleons that are coupled one after the other mixes no more than two isospin
- * states. A state of the pair's isospin 1 is cosine * first + sine * second. */
-typedef struct {
-    int first, second;
-    double cosine, sine;
-} isospin_couple;
-
-typedef struct {
-    int couple_count, even_count, odd_count;
-    isospin_couple *couples;
-    int *even, *odd; /* the states that it keeps, and those whose sign it changes */
-} isospin_link;
-
 typedef struct {
     int first, second;               /* first < second */
     isospin_table exchange;          /* (1 + tau.tau) / 2 */
@@ -54,12 +41,13 @@ typedef struct {
 
     /* Pairs are listed in tiles, each among so few nucleons that it works within the cache. But for
      * pairs that commute, their order is 01, 02, 12, 03, 13, 23 and so on. */
-    int pair_count, tile_count, tile_width;
+    int pair_count, tile_count;
+    int tile_width; /* the most nucleons whose block fits the second cache */
     nucleon_pair pairs[MOST_PAIRS];
     int pair_of[MOST_NUCLEONS][MOST_NUCLEONS];
     int tile_start[MOST_PAIRS + 1];
     isospin_table is_proton[MOST_NUCLEONS];
-    isospin_link links[MOST_NUCLEONS - 1]; /* of each nucleon and the next; none if dense */
+    struct line_tables *line; /* see line.h; NULL with DENSE_STATES */
 
     /* Each isospin state in terms of charge states, in which a set bit is a proton. */
     int charge_states;
@@ -78,6 +66,12 @@ typedef struct {
 basis *basis_create(adlb_context *context, int nucleons, int protons, int twice_t,
                     bool time_reversed);
 void basis_destroy(basis *self);
+
+/* Whether a state exceeds the second cache, so that threads had better share one. */
+static inline bool basis_is_large(const basis *self)
+{
+    return self->tile_width < self->nucleons;
+}
 
 /* An order of the pairs: the basis's own, with the nucleons relabelled. The mean of a product over
  * all relabellings is symmetric, and each of them keeps the tiles. */

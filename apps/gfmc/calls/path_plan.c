@@ -3,13 +3,13 @@
 #include <math.h>
 
 #define MEASUREMENT_INTERVAL_PER_MEV 0.02
-enum { MOST_GENERATION_STEPS = 1000000, RELEASE_STEPS = 20 };
+#define RELEASE_PER_MEV 0.01
+enum { MOST_GENERATION_STEPS = 1000000, LEAST_THINNED_WALKERS = 128 };
 enum { MOST_TRIED_PATHS = 4, LEAST_TRIED_PATHS_IN_ALL = 1024 };
 
 double usual_time_step_per_mev(const request *self)
 {
-    (void)self;
-    return 0.0005;
+    return self->species.nucleons > CORE_PLACES ? 0.001 : 0.0005;
 }
 
 bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, request *self)
@@ -34,11 +34,14 @@ bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, re
     if (!self->constrained && options->release >= 0)
         return context_fail(context, "--release needs --constraint on");
     const int release = options->release >= 0 ? (int)options->release
-                        : self->constrained   ? RELEASE_STEPS
+                        : self->constrained   ? (int)round(RELEASE_PER_MEV / dt)
                                               : 0;
     self->release_steps = release + release % 2;
 
     self->branching_steps = self->constrained || nucleons > CORE_PLACES ? 10 : 20;
+
+    self->thins_early_points =
+        nucleons > CORE_PLACES && self->layout.walkers >= LEAST_THINNED_WALKERS;
 
     /* In the p shell only one walker in 40 has descendants at the end of a path. That is too few in
      * a small population, whose walkers therefore try several paths between branchings. */

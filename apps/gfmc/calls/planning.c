@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { REPLICAS = 32, PACKET_WALKERS = 8 };
-enum { WARM_UP_GENERATIONS = 24, ITERATIONS = 120 };
+enum { WARM_UP_GENERATIONS = 24, P_SHELL_WARM_UP_GENERATIONS = 10, ITERATIONS = 120 };
 enum { LEAST_SHARED_NUCLEONS = 10, CORES_A_SHARED_UNIT = 4 };
 
 /* Reads "2", "1.5" or "3/2", unless the text is NULL, and sets twice that. */
@@ -149,8 +149,7 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
                       .hamiltonian = hamiltonian,
                       .good_isospin = options->basis == ADLB_GFMC_ISOSPIN,
                       .engine = options->montecarlo,
-                      .warm_up_generations =
-                          options->warm_up ? (int)options->warm_up : WARM_UP_GENERATIONS,
+                      .warm_up_generations = (int)options->warm_up,
                       .iterations = options->iterations ? (int)options->iterations : ITERATIONS,
                       .generations = (int)resumed_number(resumed, "generations", 0),
                       .states = 1,
@@ -165,6 +164,10 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
                                    resumed_number(resumed, "aligned_signs", 0) == 0;
     if (self->engine.time_step == 0)
         self->engine.time_step = usual_time_step_per_mev(self);
+    if (self->warm_up_generations == 0)
+        self->warm_up_generations = self->species.nucleons > CORE_PLACES
+                                        ? P_SHELL_WARM_UP_GENERATIONS
+                                        : WARM_UP_GENERATIONS;
     self->metropolis_steps = 8 * self->species.nucleons;
     return choose_parameters(call, options, resumed, self) && plan_walkers(call, self) &&
            (action != ADLB_GFMC_GFMC || plan_projection(context, options, self));

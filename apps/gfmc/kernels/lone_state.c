@@ -173,7 +173,7 @@ static void apply_pairs(const state_store *store, const pair_order *order, bool 
         for (int group = 0; group < part.groups; group++) {
             amplitude *block = blocks_of_thread(store, &part, 1);
             copy_group(store, &part, group, INTO_BLOCK, state, block);
-            pair_product_by_turns(&part.space, turns, own, block);
+            pair_product_by_turns(&part.space, store->space->line, turns, own, block);
             copy_group(store, &part, group, OUT_OF_BLOCK, state, block);
         }
     }

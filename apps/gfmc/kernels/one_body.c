@@ -313,7 +313,7 @@ static void sum_at_pivots(const state_store *store, const shell_mixture *mixture
     task.stored_neutron_spins = 1 << (neutrons - space->time_reversed);
     task.is_lone = is_lone;
     sort_weights(mixture, &task);
-    if (space->tile_count == 1) {
+    if (!basis_is_large(space)) {
         for (int first = 0; first < space->isospin_states; first += step)
             sum_pivots(&task, first, 0, phi);
         return;

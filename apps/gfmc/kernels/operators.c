@@ -4,12 +4,15 @@
 
 /* A visitor is compiled twice: for any count of isospin states, and unrolled for DENSE_STATES. */
 #define DEFINE_VISITOR(name)                                                                       \
-    static void name(const basis *space, int pair, int base, int spins, const void *context)       \
+    static void name(const basis *space, const block *here, const void *context)                   \
     {                                                                                              \
-        if (space->isospin_states == DENSE_STATES)                                                 \
-            name##_states(DENSE_STATES, space, pair, base, spins, context);                        \
-        else                                                                                       \
-            name##_states(space->isospin_states, space, pair, base, spins, context);               \
+        for (const int *pair = here->pairs; pair < here->pairs + here->count; pair++) {            \
+            const int spins = block_spins(space, here, *pair);                                     \
+            if (space->isospin_states == DENSE_STATES)                                             \
+                name##_states(DENSE_STATES, space, *pair, here->base, spins, context);             \
+            else                                                                                   \
+                name##_states(space->isospin_states, space, *pair, here->base, spins, context);    \
+        }                                                                                          \
     }
 
 ALWAYS_INLINE quartet mix(int states, quartet sum, const isospin_table *table, int row,
@@ -77,7 +80,7 @@ ALWAYS_INLINE void absorb_states(int states, const basis *space, int index, int 
         for (int t = 0; t < states; t++)
             in[t] = quartet_image(&task->of[index].x, quartet_load(&at, task->in + t));
         for (int t = 0; t < states; t++) {
-            if (states != DENSE_STATES && space->tile_count > 1) {
+            if (states != DENSE_STATES && space->tile_count > 1 && basis_is_large(space)) {
                 prefetch(&next, task->in + t);
                 prefetch(&next, first + t);
                 prefetch(&next, second + t);
@@ -113,7 +116,7 @@ ALWAYS_INLINE void emit_states(int states, const basis *space, int index, int ba
             direct[t] = emitted_directly(&m->square, in, with_t[t]);
         }
         for (int t = 0; t < states; t++) {
-            if (states != DENSE_STATES && space->tile_count > 1) {
+            if (states != DENSE_STATES && space->tile_count > 1 && basis_is_large(space)) {
                 prefetch(&next, task->in + t);
                 prefetch(&next, first + t);
                 prefetch(&next, second + t);

@@ -12,7 +12,8 @@ static void sort_line(const basis *space, const pair_order *order, bool reversed
         int place = i;
         for (; place > 0 && line[place - 1] > next; place--) {
             line[place] = line[place - 1];
-            steps->links[steps->count++] = &space->links[place - 1];
+            steps->links[steps->count++] =
+                space->line ? &space->line->whole.links[place - 1] : NULL;
         }
         line[place] = next;
     }
@@ -30,8 +31,7 @@ void pair_route_set(pair_route *self, const basis *space, const pair_order *orde
     for (int place = 0; place <= last; place++) {
         const nucleon_pair *listed = &space->pairs[place];
         self->turns[pair_in_order(space, order, place)] =
-            (pair_turn){&space->links[listed->second - listed->first - 1],
-                        place == (reversed ? last : 0) ? &self->first : NULL,
+            (pair_turn){line_place(listed), place == (reversed ? last : 0) ? &self->first : NULL,
                         place == (reversed ? 0 : last) ? &self->last : NULL};
     }
 }
@@ -53,18 +53,26 @@ static void recouple_row(const recoupling *steps, amplitude *row)
     }
 }
 
-static void recouple(const recoupling *steps, const quartet_place *at, amplitude *state)
-{
-    const int rows[4] = {at->uu, at->ud, at->du, at->dd};
-    for (int k = 0; k < 4; k++)
-        recouple_row(steps, state + rows[k]);
-}
-
 typedef struct {
+    const line_tables *line;
     const pair_turn *turns;
     const pair_operator *factors;
     amplitude *state;
 } product_task;
+
+static void recouple(const basis *space, const block *here, const recoupling *steps,
+                     amplitude *state)
+{
+    const int spins = block_spins(space, here, here->pairs[0]);
+    int subset = 0;
+    do {
+        const quartet_place at =
+            quartet_at(space, &space->pairs[here->pairs[0]], here->base | subset);
+        const int rows[4] = {at.uu, at.ud, at.du, at.dd};
+        for (int k = 0; k < 4; k++)
+            recouple_row(steps, state + rows[k]);
+    } while ((subset = next_subset(subset, spins)));
+}
 
 ALWAYS_INLINE void multiply_unmixed(const quartet_place *at, spin_matrix m, const int *states,
                                     int count, amplitude *state)
@@ -90,28 +98,46 @@ ALWAYS_INLINE void multiply_couple(const quartet_place *at, const spin_matrix *e
                   false);
 }
 
-ALWAYS_INLINE void multiply_in_line(bool with_signs, const basis *space, int index, int base,
-                                    int spins, const product_task *task)
+/* A share of the amplitudes that are needed next, for a state that is not in the caches. */
+typedef struct {
+    const int *states;
+    int count, stride, base;
+} upcoming;
+
+ALWAYS_INLINE void fetch_ahead(const quartet_place *at, upcoming next, const amplitude *state)
 {
-    const pair_turn turn = task->turns[index];
-    const isospin_link link = *turn.link;
+    const int rows[4] = {at->uu, at->ud, at->du, at->dd};
+    for (int t = 0; t < next.count; t += next.stride)
+        for (int k = 0; k < 4; k++) {
+            __builtin_prefetch(&state[rows[k] + next.states[t]].re, 0, 2);
+            __builtin_prefetch(&state[rows[k] + next.states[t]].im, 0, 2);
+        }
+}
+
+ALWAYS_INLINE void multiply_in_line(bool with_signs, const basis *space, const block *here,
+                                    int index, const isospin_chunk *chunk, upcoming next,
+                                    const product_task *task)
+{
+    const nucleon_pair *pair = &space->pairs[index];
+    const isospin_link link = chunk->links[task->turns[index].place];
     const pair_operator *factor = &task->factors[index];
     const spin_matrix even = matrix_plus(&factor->exchange, 1, &factor->direct);
     const spin_matrix odd = matrix_plus(&factor->exchange, -1, &factor->direct);
+    const int spins = block_spins(space, here, index);
     amplitude *state = task->state;
     int subset = 0;
     do {
-        quartet_place at = quartet_at(space, &space->pairs[index], base | subset);
+        if (next.count > 0) {
+            const quartet_place ahead = quartet_at(space, pair, next.base | subset);
+            fetch_ahead(&ahead, next, state);
+        }
+        quartet_place at = quartet_at(space, pair, here->base | subset);
         if (!with_signs)
             at.even = at.odd = simd_splat(1);
-        if (turn.before)
-            recouple(turn.before, &(quartet_place){at.uu, at.ud, at.du, .dd = at.dd}, state);
         multiply_unmixed(&at, even, link.even, link.even_count, state);
         multiply_unmixed(&at, odd, link.odd, link.odd_count, state);
         for (int k = 0; k < link.couple_count; k++)
             multiply_couple(&at, &even, &odd, link.couples[k], state);
-        if (turn.after)
-            recouple(turn.after, &(quartet_place){at.uu, at.ud, at.du, .dd = at.dd}, state);
     } while ((subset = next_subset(subset, spins)));
 }
 
@@ -139,44 +165,64 @@ ALWAYS_INLINE void multiply_dense(bool with_signs, const basis *space, int index
     } while ((subset = next_subset(subset, spins)));
 }
 
-/* Only the last nucleon's pairs need the signs of time reversal. Each of these two is one copy of
- * the code, so that a lone walker is rounded as in a packet. */
-static __attribute__((noinline)) void visit_in_line(const basis *space, int index, int base,
-                                                    int spins, const void *task)
+/* Only the last nucleon's pairs need the signs of time reversal. */
+static bool has_signs(const basis *space, int pair)
 {
-    if (1 << space->pairs[index].second < space->spin_states)
-        multiply_in_line(false, space, index, base, spins, task);
-    else
-        multiply_in_line(true, space, index, base, spins, task);
+    return 1 << space->pairs[pair].second >= space->spin_states;
 }
 
-static __attribute__((noinline)) void visit_dense(const basis *space, int index, int base,
-                                                  int spins, const void *task)
+/* Each of these two is one copy of the code, so that a lone walker is rounded as in a packet. */
+static __attribute__((noinline)) void visit_in_line(const basis *space, const block *here,
+                                                    const void *context)
 {
-    if (1 << space->pairs[index].second < space->spin_states)
-        multiply_dense(false, space, index, base, spins, task);
-    else
-        multiply_dense(true, space, index, base, spins, task);
+    const product_task *task = context;
+    const bool is_tiled = space->tile_count > 1;
+    const isospin_chunk *chunks = is_tiled ? task->line->chunks[here->tile] : &task->line->whole;
+    const int chunk_count = is_tiled ? task->line->chunk_count[here->tile] : 1;
+    const recoupling *before = task->turns[here->pairs[0]].before;
+    const recoupling *after = task->turns[here->pairs[here->count - 1]].after;
+    if (before)
+        recouple(space, here, before, task->state);
+    for (int c = 0; c < chunk_count; c++)
+        for (int k = 0; k < here->count; k++) {
+            const isospin_chunk *following = &chunks[c + 1 < chunk_count ? c + 1 : 0];
+            upcoming next = {0};
+            if (is_tiled && basis_is_large(space) && k < following->count)
+                next = (upcoming){following->states + k, following->count - k, here->count,
+                                  c + 1 < chunk_count ? here->base : here->next};
+            if (has_signs(space, here->pairs[k]))
+                multiply_in_line(true, space, here, here->pairs[k], &chunks[c], next, task);
+            else
+                multiply_in_line(false, space, here, here->pairs[k], &chunks[c], next, task);
+        }
+    if (after)
+        recouple(space, here, after, task->state);
+}
+
+static __attribute__((noinline)) void visit_dense(const basis *space, const block *here,
+                                                  const void *task)
+{
+    for (const int *pair = here->pairs; pair < here->pairs + here->count; pair++)
+        if (has_signs(space, *pair))
+            multiply_dense(true, space, *pair, here->base, block_spins(space, here, *pair), task);
+        else
+            multiply_dense(false, space, *pair, here->base, block_spins(space, here, *pair), task);
 }
 
 void pair_product(const basis *space, int threads, const pair_order *order, bool reversed,
                   const pair_operator *factors, amplitude *state)
 {
-    if (space->isospin_states == DENSE_STATES) {
-        sweep(space, threads, order, reversed, visit_dense, &(product_task){NULL, factors, state});
-        return;
-    }
     pair_route route;
-    pair_route_set(&route, space, order, reversed);
-    sweep(space, threads, order, reversed, visit_in_line,
-          &(product_task){route.turns, factors, state});
+    if (space->line)
+        pair_route_set(&route, space, order, reversed);
+    sweep(space, threads, order, reversed, space->line ? visit_in_line : visit_dense,
+          &(product_task){space->line, route.turns, factors, state});
 }
 
-void pair_product_by_turns(const basis *tile, const pair_turn *turns, const pair_operator *factors,
-                           amplitude *state)
+void pair_product_by_turns(const basis *tile, const line_tables *line, const pair_turn *turns,
+                           const pair_operator *factors, amplitude *state)
 {
     const pair_order plain = pair_order_plain();
-    sweep(tile, 1, &plain, false,
-          tile->isospin_states == DENSE_STATES ? visit_dense : visit_in_line,
-          &(product_task){turns, factors, state});
+    sweep(tile, 1, &plain, false, line ? visit_in_line : visit_dense,
+          &(product_task){line, turns, factors, state});
 }

@@ -7,6 +7,7 @@
 #ifndef GFMC_PAIR_PRODUCT_H
 #define GFMC_PAIR_PRODUCT_H
 
+#include "gfmc/basis/line.h"
 #include "gfmc/kernels/operators.h"
 
 #define pair_route_set KERNEL(pair_route_set)
@@ -20,7 +21,7 @@ typedef struct {
 } recoupling;
 
 typedef struct {
-    const isospin_link *link;
+    int place;                        /* in the line */
     const recoupling *before, *after; /* or NULL */
 } pair_turn;
 
@@ -36,7 +37,7 @@ void pair_product(const basis *space, int threads, const pair_order *order, bool
                   const pair_operator *factors, amplitude *state);
 
 /* The same for some of a route's pairs, which a basis of their own lists in their order. */
-void pair_product_by_turns(const basis *tile, const pair_turn *turns, const pair_operator *factors,
-                           amplitude *state);
+void pair_product_by_turns(const basis *tile, const line_tables *line, const pair_turn *turns,
+                           const pair_operator *factors, amplitude *state);
 
 #endif

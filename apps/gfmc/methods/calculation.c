@@ -14,7 +14,9 @@ mc_status warm_up_positions(const walk *walkers, const request *asked, const mc_
                             mc_population **population)
 {
     mc_session *session = walkers->session;
-    const mc_stride stride = {asked->metropolis_steps, FIRST_STEP_FM, 0};
+    const mc_stride stride = {
+        asked->metropolis_steps,
+        FIRST_STEP_FM * sqrt(fmin(1, (double)CORE_PLACES / asked->species.nucleons)), 0};
     double *done = mc_session_keep(session, "warm-up", 1);
     SCOPED double *sums = memory_allocate(walkers->context, model->sum_count, sizeof *sums);
     progress bar = progress_begin(walkers->context, "warming up");
@@ -152,6 +154,7 @@ typedef struct {
 static paths open_paths(mc_session *session, const request *asked, walk *walkers,
                         mc_population *positions)
 {
+    walkers->thins_early_points = asked->thins_early_points;
     const mc_model model = walk_projection_model(walkers);
     const mc_layout layout = {asked->layout.walkers, asked->layout.unit_walkers, 1};
     const mc_stride stride = {.time_step = asked->engine.time_step};
@@ -162,7 +165,8 @@ static paths open_paths(mc_session *session, const request *asked, walk *walkers
         .first_averaged = asked->first_averaged,
         .source = positions,
         .point_steps = asked->generation_steps,
-        .branching_steps = asked->branching_steps};
+        .branching_steps = asked->branching_steps,
+        .is_checked = asked->release_steps > 0};
     return (paths){plan.population, plan.population ? mc_projection_open(session, &plan) : NULL};
 }
 
@@ -192,6 +196,7 @@ static mc_status project(adlb_context *context, const request *asked, paths walk
     result->energy = difference(result->mixed[SUM_CORRECTED], variational);
     result->samples = mc_result_summary(sums).measured_generations * asked->layout.walkers;
     result->families = mc_result_sets(sums);
+    result->release_change = mc_projection_check(walked.passes, SUM_CORRECTED, MC_NORM);
     if (record_history(context, asked, sums, result))
         result->drift = find_drift(context, asked, sums, result->tau_per_mev + 1);
     return status;
@@ -200,7 +205,8 @@ static mc_status project(adlb_context *context, const request *asked, paths walk
 bool outcome_begin(adlb_context *context, const request *asked, outcome *result)
 {
     const mc_estimate unknown = {NAN, NAN, false};
-    *result = (outcome){unknown, .sum_count = measured_means(&asked->species).count};
+    *result = (outcome){unknown, .release_change = unknown,
+                        .sum_count = measured_means(&asked->species).count};
     result->variational = memory_allocate(context, 3 * result->sum_count, sizeof unknown);
     if (!result->variational)
         return false;

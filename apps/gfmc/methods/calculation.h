@@ -22,7 +22,8 @@ typedef struct {
 
     /* What the energy's reliability is judged by. */
     mc_sets variational_sets, families;
-    mc_estimate drift; /* how far E(tau) has still to go, beyond its average */
+    mc_estimate drift;          /* how far E(tau) has still to go, beyond its average */
+    mc_estimate release_change; /* of the last point, with a release CHECKED_RELEASES as long */
     bool branched_in_units;
 
     /* GFMC's energy at time 0 and after each generation. */

@@ -51,20 +51,35 @@ static void judge_sample(const request *asked, const outcome *result, doubts *se
             paths.count, paths.effective);
 }
 
+static bool is_beyond_doubt(mc_estimate change, const outcome *result)
+{
+    bool counts = false;
+    for (size_t k = 0; k < sizeof DRIFT_LIMITS / sizeof *DRIFT_LIMITS; k++)
+        counts |= fabs(change.value) > DRIFT_LIMITS[k].errors * change.error &&
+                  fabs(change.value) > DRIFT_LIMITS[k].share * fabs(result->energy.value);
+    return counts;
+}
+
+static void judge_release(const request *asked, const outcome *result, doubts *self)
+{
+    const mc_estimate change = result->release_change;
+    if (is_beyond_doubt(change, result))
+        add(self, "release",
+            "the constraint still shows: a release %d times as long changes the energy by %.3g +- "
+            "%.2g MeV; use --release %d, or a better trial function (optimise)",
+            CHECKED_RELEASES, change.value, change.error, CHECKED_RELEASES * asked->release_steps);
+}
+
 static void judge_plateau(const request *asked, const outcome *result, doubts *self)
 {
     const int points = asked->generations - asked->first_averaged;
     const double change = fabs(result->drift.value);
-    bool drifts = false;
-    for (size_t k = 0; k < sizeof DRIFT_LIMITS / sizeof *DRIFT_LIMITS; k++)
-        drifts |= change > DRIFT_LIMITS[k].errors * result->drift.error &&
-                  change > DRIFT_LIMITS[k].share * fabs(result->energy.value);
     if (points < LEAST_PLATEAU_POINTS)
         add(self, "plateau",
             "E(tau) shows no plateau: that needs %d averaged measurements, and there %s; use a "
             "longer --tau",
             LEAST_PLATEAU_POINTS, points == 1 ? "is one" : "are two");
-    else if (drifts)
+    else if (is_beyond_doubt(result->drift, result))
         add(self, "plateau",
             "E(tau) has no plateau: it is still %s, with about %.3g +- %.2g MeV to go; use a "
             "longer "
@@ -78,8 +93,10 @@ doubts doubts_about(const request *asked, const outcome *result)
     if (result->samples == 0)
         return self;
     judge_sample(asked, result, &self);
-    if (asked->action == ADLB_GFMC_GFMC)
+    if (asked->action == ADLB_GFMC_GFMC) {
         judge_plateau(asked, result, &self);
+        judge_release(asked, result, &self);
+    }
     if (result->branched_in_units && asked->constrained &&
         asked->layout.unit_walkers < LEAST_WALKERS_TO_CONSTRAIN)
         add(&self, "checkpoint",

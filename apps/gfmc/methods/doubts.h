@@ -4,12 +4,12 @@
 
 #include "gfmc/methods/calculation.h"
 
-enum { MOST_DOUBTS = 3, DOUBT_BYTES = 320 };
+enum { MOST_DOUBTS = 4, DOUBT_BYTES = 320 };
 
 typedef struct {
     bool reliable; /* a pass is whole, and there is no doubt */
     int count;
-    const char *cause[MOST_DOUBTS]; /* "sets", "weights", "signs", "plateau" or "checkpoint" */
+    const char *cause[MOST_DOUBTS]; /* sets, weights, signs, plateau, release or checkpoint */
     char message[MOST_DOUBTS][DOUBT_BYTES];
 } doubts;
 

@@ -46,6 +46,7 @@ typedef struct {
     bool constrained;
     int branching_steps, release_steps; /* both even */
     int tried_paths;
+    bool thins_early_points;
 
     adlb_gfmc_switch split;
     bool estimate, momenta;

@@ -86,12 +86,13 @@ static void step_packet(const walk *self, const workspace *work, mc_unit *part)
 /* The release steps are taken by a copy, which is measured and dropped. */
 static void release_and_measure(const walk *self, const workspace *work, mc_unit *part)
 {
+    const int steps = self->release_steps * (part->purpose == MC_CHECK ? CHECKED_RELEASES : 1);
     stretch_end end;
-    if (self->tried_paths > 1 && self->release_steps > 0) {
+    if (self->tried_paths > 1 && steps > 0) {
         mc_unit copy = copy_of(self, part);
         if (!copy.weights)
             return;
-        choose_paths(self, work, self->release_steps, &copy);
+        choose_paths(self, work, steps, &copy);
         if (stretch_packet(self, work, &(stretch){.kind = STRETCH_KET}, &copy, NULL, &copy.random,
                            &end))
             measure_packet(self, work, lane_weights(&copy), &copy);
@@ -100,7 +101,7 @@ static void release_and_measure(const walk *self, const workspace *work, mc_unit
         return;
     }
     stretch plan = {.kind = STRETCH_RELEASE, .stride = part->stride};
-    plan.stride.steps = self->release_steps;
+    plan.stride.steps = steps;
     if (stretch_packet(self, work, &plan, part, NULL, &part->random, &end))
         measure_packet(self, work, end.factor * lane_weights(part), part);
 }
@@ -109,6 +110,9 @@ void KERNEL(walk_in_time)(const walk *self, const workplace *where, mc_unit *uni
 {
     const workspace work = workspace_in(where);
     for (size_t first = 0; first < unit->count; first += SIMD_LANES) {
+        if (unit->measuring && unit->purpose == MC_EARLY && self->thins_early_points &&
+            (unit->first_walker + first) / MOST_LANES % EARLY_THINNING != 0)
+            continue;
         mc_unit part = part_of(unit, first);
         (unit->measuring ? release_and_measure : step_packet)(self, &work, &part);
         unit->random = part.random;

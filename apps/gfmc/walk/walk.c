@@ -24,7 +24,7 @@ void walk_destroy(walk *self)
 
 bool walk_threads_share(const problem *nuclear)
 {
-    return nuclear->space->tile_count > 1;
+    return basis_is_large(nuclear->space);
 }
 
 static const char *scatter_nucleons(void *walkers, mc_unit *unit, const void *sources)

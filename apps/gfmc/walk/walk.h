@@ -11,6 +11,10 @@
  * then H times those, then the mean square radius times the first of those. */
 enum { SUM_MATRICES = SUM_OBSERVED };
 
+/* One walker in so many is measured at a thinned point; the check releases so many times as long.
+ */
+enum { EARLY_THINNING = 4, CHECKED_RELEASES = 3 };
+
 typedef struct {
     adlb_context *context;
     const problem *nuclear;
@@ -26,7 +30,8 @@ typedef struct {
     bool measures_momenta;
     bool constrained;
     int release_steps; /* even */
-    int tried_paths;   /* of which each walker keeps one; 0 means 1 */
+    bool thins_early_points;
+    int tried_paths; /* of which each walker keeps one; 0 means 1 */
 
     /* Optional. It is measured in place of the observables, in the sums from SUM_OBSERVED on. */
     void (*measure_instead)(const void *subject, const struct measured_packet *sample,

@@ -41,12 +41,12 @@ static double walkers_a_second(const basis *space, int threads, operation which)
     return 1 / seconds;
 }
 
-/* Seconds for one walker. As in a run, threads share a state of several tiles, and otherwise take a
+/* Seconds for one walker. As in a run, threads share a large state, and otherwise take a
  * packet each. */
 static double seconds_on(const basis *space, operation which, int threads)
 {
     double rate = 0;
-    if (space->tile_count > 1)
+    if (basis_is_large(space))
         return 1 / walkers_a_second(space, threads, which);
 #pragma omp parallel reduction(+ : rate) num_threads(threads)
     rate = walkers_a_second(space, 1, which);
