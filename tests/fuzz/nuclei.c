@@ -33,7 +33,7 @@ static bool read_options(adlb_context *context, const char *path)
     mc_call call;
     request asked = {0};
     bool planned = mc_call_begin(&call, context, "fuzzer") &&
-                   plan_request(&call, &options, ADLB_GFMC_GFMC, &asked);
+                   plan_request(&call, &options, ADLB_GFMC_GFMC, "", &asked);
     mc_call_end(&call, MC_OK);
     force_release(&asked.hamiltonian);
     return planned;

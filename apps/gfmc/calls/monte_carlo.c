@@ -57,9 +57,6 @@ static bool open_session(job *self)
         !mc_call_check_files(&self->call, &asked->engine))
         return false;
     report_borrowing(context, asked);
-    if (asked->tunes)
-        context_note(context, "tuning the trial function first, in %d iterations of %zu walkers",
-                     asked->iterations, asked->preparation.walkers);
     note_idle_cores(&self->call, asked, self->nuclear);
     walk *walkers = &self->walkers;
     *walkers = walk_create(context, self->nuclear);
@@ -71,17 +68,7 @@ static bool open_session(job *self)
                                   .serve_context = walkers};
     if (!mc_call_open(&self->call, &asked->engine, settings))
         return false;
-
-    const splitting splits = splitting_on(asked, self->nuclear, context->clients, context->threads);
-    walkers->session = self->call.session;
-    walkers->pool = splits.energies ? self->call.pool : NULL;
-    walkers->splits_energies = splits.energies;
-    walkers->splits_stretches = splits.stretches;
-    walkers->splits_from_gpu = asked->split == ADLB_GFMC_ON;
-    walkers->measures_momenta = asked->momenta;
-    walkers->constrained = asked->constrained;
-    walkers->tried_paths = asked->tried_paths;
-    walkers->release_steps = asked->release_steps;
+    direct_walkers(&self->call, asked, walkers);
     return true;
 }
 
@@ -170,7 +157,7 @@ static adlb_status sample(adlb_context *context, const adlb_gfmc_options *option
     job self = {0};
     mc_status status = MC_FAILED;
     if (mc_call_begin(&self.call, context, "adlb-gfmc") &&
-        plan_request(&self.call, options, action, &self.asked) &&
+        plan_request(&self.call, options, action, "", &self.asked) &&
         plan_preparation(&self.call, options, &self.asked)) {
         if (self.asked.estimate)
             estimate(&self);

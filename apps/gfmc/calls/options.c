@@ -106,7 +106,7 @@ static const struct {
     {GFMC | TRANSITION, {"tau", "average-from", "constraint", "release", "time-step"}},
     {TRANSITION,
      {"to-nucleus", "to-spin", "to-isospin", "to-parameters", "method", "gamma-energy"}},
-    {OPTIMISE | MEASURING, {"iterations"}},
+    {OPTIMISE | MEASURING | TRANSITION, {"iterations"}},
     {OPTIMISE, {"radius"}},
     {POTENTIAL, {"electromagnetic"}},
 };

@@ -133,12 +133,12 @@ static bool plan_walkers(mc_call *call, request *self)
 }
 
 bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call action,
-                  request *self)
+                  const char *prefix, request *self)
 {
     adlb_context *context = call->context;
     if (!options_suit_call(context, given, action, &self->hamiltonian))
         return false;
-    SCOPED char *resumed = resumed_inputs(call, given, action);
+    SCOPED char *resumed = resumed_inputs(call, given, action, prefix);
     if (call->has_failed)
         return false;
     adlb_gfmc_options completed = *given;
@@ -146,6 +146,7 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
     resume_options(resumed, &completed);
     const force hamiltonian = self->hamiltonian;
     *self = (request){.action = action,
+                      .prefix = prefix,
                       .hamiltonian = hamiltonian,
                       .good_isospin = options->basis == ADLB_GFMC_ISOSPIN,
                       .engine = options->montecarlo,

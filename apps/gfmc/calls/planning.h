@@ -7,6 +7,6 @@
 
 /* For vmc, gfmc or optimise. All ranks call it. */
 bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call action,
-                  request *self);
+                  const char *prefix, request *self);
 
 #endif

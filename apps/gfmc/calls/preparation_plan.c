@@ -77,7 +77,7 @@ bool plan_preparation(mc_call *call, const adlb_gfmc_options *options, request *
 {
     if (self->action == ADLB_GFMC_OPTIMISE)
         return true;
-    SCOPED char *resumed = resumed_inputs(call, options, self->action);
+    SCOPED char *resumed = resumed_inputs(call, options, self->action, self->prefix);
     if (call->has_failed)
         return false;
     const double stored_states = fmin(resumed_number(resumed, "states", 1), MOST_STATES);

@@ -4,10 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action)
+static void keep_lines_with(const char *prefix, char *text)
+{
+    const size_t skipped = strlen(prefix);
+    char *end = text;
+    for (size_t length; *text; text += length) {
+        length = strcspn(text, "\n");
+        length += text[length] != '\0';
+        if (strncmp(text, prefix, skipped) == 0)
+            end = (char *)memmove(end, text + skipped, length - skipped) + (length - skipped);
+    }
+    *end = '\0';
+}
+
+char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action,
+                     const char *prefix)
 {
     char *inputs = mc_call_resumed_inputs(call, &options->montecarlo), method[32];
     const int length = snprintf(method, sizeof method, "method=%s\n", adlb_gfmc_call_name(action));
+    if (inputs)
+        keep_lines_with(prefix, inputs);
     if (inputs && strncmp(inputs, method, (size_t)length) == 0)
         return inputs;
     free(inputs);

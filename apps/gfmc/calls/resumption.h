@@ -6,8 +6,10 @@
 #include "gfmc/methods/request.h"
 #include "montecarlo/call.h"
 
-/* NULL unless a run of this kind is resumed. All ranks call it, and free what it gives. */
-char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action);
+/* The lines with that prefix, without it; NULL unless a run of this kind is resumed. All ranks call
+ * it, and free what it gives. */
+char *resumed_inputs(mc_call *call, const adlb_gfmc_options *options, adlb_gfmc_call action,
+                     const char *prefix);
 
 /* In all of these `inputs` may be NULL, for a run that is not resumed. */
 

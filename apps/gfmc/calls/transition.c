@@ -2,11 +2,16 @@
 #include "base/memory.h"
 #include "gfmc/calls/options.h"
 #include "gfmc/calls/planning.h"
+#include "gfmc/calls/preparation_plan.h"
+#include "gfmc/methods/preparation.h"
 #include "gfmc/reports/transition_report.h"
 #include "gfmc/walk/partner.h"
 #include "gfmc/walk/split.h"
 
+#include <math.h>
 #include <string.h>
+
+static const char *const prefixes[ENDS] = {"from_", "to_"};
 
 typedef struct {
     mc_call call;
@@ -75,25 +80,28 @@ static bool plan(job *self, const adlb_gfmc_options *options)
     self->found.gamma_energy_mev = options->gamma_energy;
     for (int end = 0; end < ENDS; end++) {
         const adlb_gfmc_options one = options_of(options, end);
-        if (!plan_request(&self->call, &one, options->method, &self->found.asked[end]))
+        request *asked = &self->found.asked[end];
+        if (!plan_request(&self->call, &one, options->method, prefixes[end], asked) ||
+            !plan_preparation(&self->call, &one, asked))
             return blame(context, end);
     }
     return check_connection(context, &self->found);
 }
 
-/* The final state's lines begin with "to_". */
+/* The engine looks for the walkers without a prefix. */
 static char *list_inputs(adlb_context *context, const request asked[ENDS])
 {
-    SCOPED char *initial = request_inputs(context, &asked[INITIAL]);
-    SCOPED char *final = request_inputs(context, &asked[FINAL]);
     char *text = NULL;
     size_t length = 0;
-    FILE *stream = initial && final ? memory_open_stream(context, &text, &length) : NULL;
+    FILE *stream = memory_open_stream(context, &text, &length);
     if (!stream)
         return NULL;
-    fprintf(stream, "method=transition\n%s", initial);
-    for (const char *line = final; *line; line += strcspn(line, "\n") + 1)
-        fprintf(stream, "to_%.*s\n", (int)strcspn(line, "\n"), line);
+    fprintf(stream, "method=transition\nwalkers=%zu\n", asked[INITIAL].layout.walkers);
+    for (int end = 0; end < ENDS; end++) {
+        SCOPED char *lines = request_inputs(context, &asked[end]);
+        for (const char *line = lines; line && *line; line += strcspn(line, "\n") + 1)
+            fprintf(stream, "%s%.*s\n", prefixes[end], (int)strcspn(line, "\n"), line);
+    }
     memory_close_stream(context, stream, &text);
     return text;
 }
@@ -135,25 +143,23 @@ static bool open_session(job *self)
     return mc_call_open(&self->call, &asked[INITIAL].engine, settings);
 }
 
+static mc_status prepare_end(job *self, int end)
+{
+    request *asked = &self->found.asked[end], tuned[MOST_STATES];
+    walk *walkers = self->served = &self->walkers[end];
+    direct_walkers(&self->call, asked, walkers);
+    const mc_status status = prepare_states(walkers, asked, self->nuclear[end], tuned);
+    *asked = tuned[0];
+    return status;
+}
+
 static mc_status calculate_end(job *self, int end)
 {
-    static const char *const scopes[ENDS] = {"initial ", "final "};
-    adlb_context *context = self->call.context;
     const request *asked = &self->found.asked[end];
     walk *walkers = self->served = &self->walkers[end];
-    const splitting splits =
-        splitting_on(asked, self->nuclear[end], context->clients, context->threads);
-    walkers->session = self->call.session;
-    walkers->pool = splits.energies ? self->call.pool : NULL;
-    walkers->splits_energies = splits.energies;
-    walkers->splits_stretches = splits.stretches;
-    walkers->splits_from_gpu = asked->split == ADLB_GFMC_ON;
-    walkers->constrained = asked->constrained;
-    walkers->tried_paths = asked->tried_paths;
-    walkers->release_steps = asked->release_steps;
     walkers->measure_instead = KERNEL_BEST(measure_partner);
     walkers->subject = &self->partners[end];
-    mc_session_scope(self->call.session, scopes[end]);
+    mc_session_scope(self->call.session, asked->prefix);
 
     outcome found = {0};
     const mc_status status = calculate_nucleus(walkers, asked, &found);
@@ -170,11 +176,15 @@ static mc_status run(job *self)
 {
     adlb_context *context = self->call.context;
     transition_record *found = &self->found;
-    found->means[FINAL] = partner_means_of(&(outcome){0});
-    found->energy[FINAL] = found->means[FINAL].bridge;
-    mc_status status = calculate_end(self, INITIAL);
-    if (status == MC_OK)
-        status = calculate_end(self, FINAL);
+    mc_status status = MC_OK;
+    for (int end = 0; end < ENDS; end++) {
+        found->means[end] = partner_means_of(&(outcome){0});
+        found->energy[end] = (mc_estimate){NAN, NAN, false};
+    }
+    for (int end = 0; status == MC_OK && end < ENDS; end++)
+        status = prepare_end(self, end);
+    for (int end = 0; status == MC_OK && end < ENDS; end++)
+        status = calculate_end(self, end);
     if (status == MC_OK)
         mc_session_save(self->call.session);
     found->run = (run_record){.devices = mc_session_devices(self->call.session),

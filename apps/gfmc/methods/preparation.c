@@ -23,7 +23,6 @@ bool take_parameters(adlb_context *context, problem *nuclear, const trial_parame
 static mc_status tune(walk *walkers, const request *stage, problem *nuclear, request *tuned)
 {
     optimum best;
-    mc_session_scope(walkers->session, "tuning ");
     const mc_status status = optimise_trial(walkers, stage, nuclear, &best);
     tuned->origin = parameter_origin_of("tuned", &stage->species, &stage->hamiltonian);
     if (status != MC_OK)
@@ -44,6 +43,9 @@ mc_status prepare_states(walk *walkers, const request *asked, problem *nuclear,
     walkers->pool = NULL;
     walkers->splits_energies = walkers->splits_stretches = false;
 
+    char scope[32];
+    snprintf(scope, sizeof scope, "%stuning ", asked->prefix);
+    mc_session_scope(walkers->session, scope);
     states[0] = *asked;
     states[0].tunes = false;
     mc_status status = asked->tunes ? tune(walkers, &stage, nuclear, &states[0]) : MC_OK;
@@ -58,7 +60,7 @@ mc_status prepare_states(walk *walkers, const request *asked, problem *nuclear,
         for (int k = 0; status == MC_OK && k < asked->states; k++)
             memcpy(&states[k].parameters.value[PARAMETER_MIX], mixtures[k], sizeof mixtures[k]);
     }
-    mc_session_scope(walkers->session, "");
+    mc_session_scope(walkers->session, asked->prefix);
     *walkers = usual;
     return status;
 }

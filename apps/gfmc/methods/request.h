@@ -24,6 +24,7 @@ enum { MOST_STATES = 8 };
 
 typedef struct {
     adlb_gfmc_call action;
+    const char *prefix; /* of its inputs and names in a checkpoint; empty but in a transition */
     force hamiltonian;
     char potential_name[FORCE_NAME_BYTES];
 

@@ -107,3 +107,19 @@ void note_idle_cores(const mc_call *call, const request *asked, const problem *n
         mc_call_note_idle_cores(call, &asked->engine, asked->layout.walkers,
                                 units * clients_a_unit * threads);
 }
+
+void direct_walkers(const mc_call *call, const request *asked, walk *walkers)
+{
+    const adlb_context *context = call->context;
+    const splitting splits =
+        splitting_on(asked, walkers->nuclear, context->clients, context->threads);
+    walkers->session = call->session;
+    walkers->pool = splits.energies ? call->pool : NULL;
+    walkers->splits_energies = splits.energies;
+    walkers->splits_stretches = splits.stretches;
+    walkers->splits_from_gpu = asked->split == ADLB_GFMC_ON;
+    walkers->measures_momenta = asked->momenta;
+    walkers->constrained = asked->constrained;
+    walkers->tried_paths = asked->tried_paths;
+    walkers->release_steps = asked->release_steps;
+}

@@ -15,6 +15,9 @@ typedef struct {
  * these clients idle. */
 splitting splitting_on(const request *asked, const problem *nuclear, double clients, int threads);
 
+/* Has them walk as asked, in the call's open session. */
+void direct_walkers(const mc_call *call, const request *asked, walk *walkers);
+
 /* The strands that a unit has under way at once. */
 double strands_of_unit(const request *asked, const problem *nuclear);
 

@@ -169,6 +169,9 @@ void findings_destroy(findings *self)
 
 void report_borrowing(adlb_context *context, const request *asked)
 {
+    if (asked->tunes)
+        context_note(context, "tuning the trial function first, in %d iterations of %zu walkers",
+                     asked->iterations, asked->preparation.walkers);
     if (asked->origin.borrowed && asked->action != ADLB_GFMC_OPTIMISE && !asked->tunes)
         context_warn(
             context,

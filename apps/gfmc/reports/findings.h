@@ -63,6 +63,12 @@ const double *findings_best(const findings *self, const curve_axis *axis, const 
 /* Experiment's curve on the observable's axis, or NULL. */
 const double *findings_experiment(const findings *self, const observable *row);
 
+/* Members of a JSON object: NAME and NAME_error; and why a result may not be trusted. */
+void set_number(adlb_context *context, json_t *object, const char *name, double value,
+                double error);
+void set_caveats(adlb_context *context, json_t *object, const parameter_origin *origin,
+                 const doubts *doubted);
+
 json_t *findings_as_json(adlb_context *context, const findings *self);
 bool findings_print(adlb_context *context, const void *data, FILE *stream);
 bool findings_save(adlb_context *context, const void *data, const char *path);

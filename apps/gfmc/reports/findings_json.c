@@ -1,7 +1,6 @@
 #include "gfmc/reports/findings.h"
 
-static void set_number(adlb_context *context, json_t *object, const char *name, double value,
-                       double error)
+void set_number(adlb_context *context, json_t *object, const char *name, double value, double error)
 {
     char error_name[NAME_BYTES];
     snprintf(error_name, sizeof error_name, "%s_error", name);
@@ -25,13 +24,13 @@ static void set_observables(adlb_context *context, json_t *object, const finding
         }
 }
 
-static void set_caveats(adlb_context *context, json_t *object, const findings *self)
+void set_caveats(adlb_context *context, json_t *object, const parameter_origin *origin,
+                 const doubts *doubted)
 {
-    const parameter_origin *origin = &self->asked.origin;
     json_t *causes = json_object();
-    for (int k = 0; k < self->doubted.count; k++)
-        set_member(context, causes, self->doubted.cause[k], json_string(self->doubted.message[k]));
-    set_member(context, object, "error_reliable", json_boolean(self->doubted.reliable));
+    for (int k = 0; k < doubted->count; k++)
+        set_member(context, causes, doubted->cause[k], json_string(doubted->message[k]));
+    set_member(context, object, "error_reliable", json_boolean(doubted->reliable));
     set_member(context, object, "doubts", causes);
     set_member(context, object, "trial_parameters",
                json_pack("{ss ss? sb ss*}", "source", origin->source, "optimised_for",
@@ -70,7 +69,7 @@ json_t *findings_as_json(adlb_context *context, const findings *self)
     json_t *object = heading_as_json(&self->asked, self->run.seconds);
     set_estimate(context, object, "energy", self->found.energy);
     set_observables(context, object, self);
-    set_caveats(context, object, self);
+    set_caveats(context, object, &self->asked.origin, &self->doubted);
     set_member(context, object, "samples", json_integer((json_int_t)self->found.samples));
     for (int kind = 0; kind < self->estimator_count; kind++)
         set_terms(context, object, self, kind);

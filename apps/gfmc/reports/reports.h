@@ -13,7 +13,7 @@ typedef struct {
     double seconds;
 } run_record;
 
-/* Warns, before the run, if its trial parameters are another state's or force's. */
+/* Says, before the run, if its trial parameters will be tuned or are borrowed. */
 void report_borrowing(adlb_context *context, const request *asked);
 
 adlb_result *report_optimum(adlb_context *context, const request *asked, const problem *nuclear,

@@ -2,15 +2,15 @@
 #include "gfmc/reports/transition_report.h"
 
 #include "base/memory.h"
-#include "gfmc/reports/heading.h"
+#include "gfmc/reports/findings.h"
 #include "io/result.h"
 #include "io/result_file.h"
 
 #include <math.h>
 #include <string.h>
 
-#define RESULT_FORMAT "adlb-gfmc transition"
-enum { RESULT_VERSION = 1, NAME_BYTES = 64, MOST_NUMBERS = 6 * MULTIPOLES + ENDS + 3 };
+#define TRANSITION_FORMAT "adlb-gfmc transition"
+enum { TRANSITION_VERSION = 1, MOST_NUMBERS = 6 * MULTIPOLES + ENDS + 3 };
 
 static const char *const end_names[ENDS] = {"initial", "final"};
 static const char *const mixed_names[ENDS] = {"mixed_initial", "mixed_final"};
@@ -99,15 +99,11 @@ static void list_numbers(transition_report *self)
 
 static json_t *state_as_json(adlb_context *context, const request *asked, const doubts *doubted)
 {
-    const parameter_origin *origin = &asked->origin;
-    json_t *causes = json_object();
-    for (int k = 0; k < doubted->count; k++)
-        set_member(context, causes, doubted->cause[k], json_string(doubted->message[k]));
-    return json_pack("{ss sf sf so s{ss ss? sb}}", "nucleus", asked->species.name, "spin",
-                     asked->species.twice_j / 2.0, "isospin", asked->species.twice_t / 2.0,
-                     "doubts", causes, "trial_parameters", "source", origin->source,
-                     "optimised_for", origin->optimised_for[0] ? origin->optimised_for : NULL,
-                     "borrowed", origin->borrowed);
+    json_t *object =
+        json_pack("{ss sf sf}", "nucleus", asked->species.name, "spin",
+                  asked->species.twice_j / 2.0, "isospin", asked->species.twice_t / 2.0);
+    set_caveats(context, object, &asked->origin, doubted);
+    return object;
 }
 
 static json_t *as_json(adlb_context *context, const transition_report *self)
@@ -121,10 +117,7 @@ static json_t *as_json(adlb_context *context, const transition_report *self)
         if (each->group && !json_object_get(object, each->group))
             set_member(context, object, each->group, json_object());
         json_t *owner = each->group ? json_object_get(object, each->group) : object;
-        char error_name[2 * NAME_BYTES];
-        snprintf(error_name, sizeof error_name, "%s_error", each->name);
-        set_member(context, owner, each->name, finite_number(each->values[0]));
-        set_member(context, owner, error_name, finite_number(each->values[1]));
+        set_number(context, owner, each->name, each->values[0], each->values[1]);
     }
     set_member(context, object, "error_reliable", json_boolean(is_reliable(found)));
     set_member(context, object, "device", json_string(found->run.devices));
@@ -191,7 +184,7 @@ static bool save(adlb_context *context, const void *data, const char *path)
         for (int k = 0; k < found->doubted[end].count; k++)
             snprintf(lines + strlen(lines), sizeof lines - strlen(lines), "%s %s: %s\n",
                      end_names[end], found->doubted[end].cause[k], found->doubted[end].message[k]);
-    result_file file = result_create(context, path, RESULT_FORMAT, RESULT_VERSION);
+    result_file file = result_create(context, path, TRANSITION_FORMAT, TRANSITION_VERSION);
     result_set_text(&file, "inputs", self->inputs);
     result_set_text(&file, "device", found->run.devices);
     result_set_integer(&file, "seed", found->asked[INITIAL].engine.seed);

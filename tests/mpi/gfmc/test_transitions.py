@@ -12,7 +12,7 @@ from support.programs import run
 from support.transitions import M1_FACTOR, assert_measures, first_terms
 
 TRITON = "--nucleus 3H --to-nucleus 3He --potential av8p --walkers 32 --warm-up 1 --threads 1"
-PATH = f"transition {TRITON} --tau 0.004 --steps 8"
+PATH = f"transition {TRITON} --unit-walkers 8 --tau 0.004 --steps 8"
 
 
 def test_mirror_states_have_a_whole_fermi_strength_either_way():
@@ -52,6 +52,16 @@ def test_one_seed_gives_one_result_on_any_ranks_and_after_a_stop_in_either_state
         assert list(file["ft"]) == [whole["ft"], whole["ft_error"]]
         assert file["mixed_final/gamow_teller"][0] == whole["mixed_final"]["gamow_teller"]
         assert "final plateau" in file.attrs["doubts"]
+
+
+def test_each_state_is_tuned_and_a_checkpoint_remembers_it():
+    small = "transition --method vmc --nucleus 3H --to-nucleus 3He --potential volkov --steps 1"
+    tuned = small, "--walkers 64 --warm-up 1 --tune on --iterations 2 --threads 1"
+    whole = bits(*tuned)
+    assert whole["initial"]["trial_parameters"]["source"] == "tuned"
+    assert whole["final"]["trial_parameters"]["optimised_for"].startswith("3He")
+    assert gfmc(*tuned, "--walltime 0.001 --checkpoint state").json["fermi"] is None
+    assert bits(small, "--threads 1 --resume state")["variational"] == whole["variational"]
 
 
 def test_walkers_on_a_gpu_follow_those_on_the_cpu():
