@@ -79,7 +79,7 @@ bool choose_parameters(mc_call *call, const adlb_gfmc_options *options, const ch
         source = "checkpoint";
         tuned_for = (tuning){0};
     }
-    self->origin = parameter_origin_of(source, &tuned_for.species, &tuned_for.hamiltonian);
+    self->origin = parameter_origin_of(source, &tuned_for.species, tuned_for.potential);
     self->origin.borrowed = tuning_is_borrowed(&tuned_for, species, hamiltonian);
     return context_ok(call->context);
 }

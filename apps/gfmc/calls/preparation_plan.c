@@ -52,8 +52,10 @@ static bool needs_tuning(const adlb_gfmc_options *options, const request *self, 
 {
     const bool is_chosen = options->parameters || options->untuned || self->species.nucleons == 2;
     const bool is_own = self->origin.optimised_for[0] && !self->origin.borrowed;
+    if (options->iterations > 0 && self->states == 1)
+        return true;
     return !is_chosen && !is_own &&
-           (self->engine.steps == 0 || options->iterations > 0 ||
+           (self->engine.steps == 0 ||
             budget >= LEAST_ITERATIONS * iteration_effort(self, LEAST_WALKERS));
 }
 
@@ -93,7 +95,7 @@ bool plan_preparation(mc_call *call, const adlb_gfmc_options *options, request *
                             "the deuteron's trial function is exact, so there is nothing to tune");
     if (!request_prepares(self))
         return options->iterations == 0 ||
-               context_fail(call->context, "--iterations needs --tune on, or --states");
+               context_fail(call->context, "--iterations needs a run that tunes, or --states");
     share_effort(options->iterations, budget, resumed, self);
     return true;
 }

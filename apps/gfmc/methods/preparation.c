@@ -1,5 +1,6 @@
 #include "gfmc/methods/preparation.h"
 
+#include "base/memory.h"
 #include "gfmc/methods/optimiser.h"
 #include "gfmc/methods/state_mixtures.h"
 #include "gfmc/trial/parameter_file.h"
@@ -24,11 +25,15 @@ static mc_status tune(walk *walkers, const request *stage, problem *nuclear, req
 {
     optimum best;
     const mc_status status = optimise_trial(walkers, stage, nuclear, &best);
-    tuned->origin = parameter_origin_of("tuned", &stage->species, &stage->hamiltonian);
+    tuned->origin = parameter_origin_of("tuned", &stage->species, stage->potential_name);
     if (status != MC_OK)
         return status;
     tuned->parameters = parameters_as_written(&best.parameters);
-    tuned->origin.is_tuned = true;
+    FILE *stream = fmemopen(tuned->origin.text, sizeof tuned->origin.text - 1, "w");
+    if (stream)
+        request_print_parameters(tuned, nuclear, &tuned->parameters, best.energy_mev, stream);
+    if (!stream || fclose(stream) != 0)
+        memory_is_short(walkers->context);
     return take_parameters(walkers->context, nuclear, &tuned->parameters) ? MC_OK : MC_FAILED;
 }
 

@@ -1,6 +1,7 @@
 #include "gfmc/methods/request.h"
 
 #include "base/memory.h"
+#include "gfmc/trial/parameter_file.h"
 
 const char *adlb_gfmc_call_name(adlb_gfmc_call call)
 {
@@ -10,14 +11,34 @@ const char *adlb_gfmc_call_name(adlb_gfmc_call call)
 }
 
 parameter_origin parameter_origin_of(const char *source, const nucleus *species,
-                                     const force *hamiltonian)
+                                     const char *potential)
 {
     parameter_origin self = {.source = source};
-    char state[STATE_NAME_BYTES], potential[FORCE_NAME_BYTES];
+    char state[STATE_NAME_BYTES];
     if (species->name)
         snprintf(self.optimised_for, sizeof self.optimised_for, "%s with %s",
-                 nucleus_state_name(species, state), force_name(hamiltonian, potential));
+                 nucleus_state_name(species, state), potential);
     return self;
+}
+
+void print_heading(const request *asked, int amplitudes, FILE *stream)
+{
+    char state[STATE_NAME_BYTES];
+    fprintf(stream, "%s with %s%s, %d amplitudes\n", nucleus_state_name(&asked->species, state),
+            asked->potential_name,
+            asked->hamiltonian.electromagnetic ? "" : " and no Coulomb force", amplitudes);
+}
+
+void request_print_parameters(const request *self, const problem *nuclear,
+                              const trial_parameters *parameters, double energy_mev, FILE *stream)
+{
+    const shell_model *shell = nuclear->shell;
+    fprintf(stream, PARAMETERS_TITLE "%d\n# ", PARAMETERS_VERSION);
+    print_heading(self, nuclear->space->size, stream);
+    fprintf(stream, "# %.2f MeV while optimising\n", energy_mev);
+    for (int k = 0; shell->p_nucleons > 0 && k < shell->components; k++)
+        fprintf(stream, "# mix_%d is %s\n", k + 1, shell->component[k].label);
+    parameters_write(parameters, &self->species, stream);
 }
 
 bool request_has_aligned_signs(const request *self)

@@ -3,7 +3,7 @@
 #define GFMC_REQUEST_H
 
 #include "gfmc/forces/catalogue.h"
-#include "gfmc/trial/parameters.h"
+#include "gfmc/trial/problem.h"
 #include "montecarlo/population.h"
 
 #include <adlb/gfmc.h>
@@ -11,14 +11,14 @@
 /* Where the trial parameters come from. */
 typedef struct {
     const char *source; /* "exact", "untuned", "built-in", "file", "checkpoint" or "tuned" */
-    char optimised_for[2 * STATE_NAME_BYTES]; /* empty if that is not known */
-    bool borrowed;                            /* it is another state or force */
-    bool is_tuned;                            /* by this run, which has finished doing so */
+    char optimised_for[2 * STATE_NAME_BYTES + FORCE_NAME_BYTES]; /* empty if that is not known */
+    bool borrowed;                                               /* it is another state or force */
+    char text[4096]; /* as a file has them, once this run has tuned them; until then empty */
 } parameter_origin;
 
 /* Of parameters that were optimised for this state and force. Its name is NULL if none is known. */
 parameter_origin parameter_origin_of(const char *source, const nucleus *species,
-                                     const force *hamiltonian);
+                                     const char *potential);
 
 enum { MOST_STATES = 8 };
 
@@ -61,6 +61,13 @@ static inline bool request_prepares(const request *self)
 
 /* Whether its components take their signs from another M than their own. */
 bool request_has_aligned_signs(const request *self);
+
+/* The line that names the state and the force. */
+void print_heading(const request *asked, int amplitudes, FILE *stream);
+
+/* As a file for --parameters. */
+void request_print_parameters(const request *self, const problem *nuclear,
+                              const trial_parameters *parameters, double energy_mev, FILE *stream);
 
 #define STORED_PARAMETER "%.10g"
 

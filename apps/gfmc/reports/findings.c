@@ -162,7 +162,6 @@ void findings_destroy(findings *self)
         free(self->datasets[k].values);
     free(self->datasets);
     free(self->inputs);
-    free(self->tuned_parameters);
     outcome_destroy(&self->found);
     free(self);
 }

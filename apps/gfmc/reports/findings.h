@@ -10,9 +10,6 @@ enum { NAME_BYTES = 96 };
 #define RESULT_FORMAT "adlb-gfmc result"
 enum { RESULT_VERSION = 2 };
 
-/* The attribute with the parameters that the run tuned, as a file of them has them. */
-#define TUNED_PARAMETERS "trial_parameters_text"
-
 #define BORROWING_ADVICE                                                                           \
     "run optimise with the same nucleus and potential, and give its output to --parameters"
 
@@ -43,7 +40,6 @@ typedef struct {
     int estimator_count;
     dataset *datasets;
     size_t dataset_count;
-    char *tuned_parameters; /* or NULL */
 } findings;
 
 /* Takes over `found`, and warns of any doubt about it. NULL if the call fails. */

@@ -27,8 +27,8 @@ bool findings_save(adlb_context *context, const void *data, const char *path)
     result_set_integer(&file, "seed", self->asked.engine.seed);
     result_set_integer(&file, "samples", (int64_t)self->found.samples);
     write_caveats(&file, &self->asked.origin, &self->doubted);
-    if (self->tuned_parameters)
-        result_set_text(&file, TUNED_PARAMETERS, self->tuned_parameters);
+    if (self->asked.origin.text[0])
+        result_set_text(&file, TUNED_PARAMETERS, self->asked.origin.text);
     result_set_real(&file, "energy_mev", self->found.energy.value);
     result_set_real(&file, "energy_error_mev", self->found.energy.error);
     for (const dataset *each = self->datasets; each < self->datasets + self->dataset_count; each++)

@@ -33,9 +33,10 @@ void set_caveats(adlb_context *context, json_t *object, const parameter_origin *
     set_member(context, object, "error_reliable", json_boolean(doubted->reliable));
     set_member(context, object, "doubts", causes);
     set_member(context, object, "trial_parameters",
-               json_pack("{ss ss? sb ss*}", "source", origin->source, "optimised_for",
+               json_pack("{ss ss? sb ss* ss*}", "source", origin->source, "optimised_for",
                          origin->optimised_for[0] ? origin->optimised_for : NULL, "borrowed",
-                         origin->borrowed, "advice", origin->borrowed ? BORROWING_ADVICE : NULL));
+                         origin->borrowed, "advice", origin->borrowed ? BORROWING_ADVICE : NULL,
+                         "text", origin->text[0] ? origin->text : NULL));
 }
 
 static void set_terms(adlb_context *context, json_t *object, const findings *self, int kind)

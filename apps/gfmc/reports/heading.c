@@ -1,7 +1,6 @@
 #include "gfmc/reports/heading.h"
 
 #include "base/memory.h"
-#include "gfmc/trial/parameter_file.h"
 
 #include <math.h>
 
@@ -14,27 +13,6 @@ json_t *heading_as_json(const request *asked, double seconds)
                      asked->hamiltonian.electromagnetic && asked->hamiltonian.pair->electromagnetic,
                      "seed", (json_int_t)asked->engine.seed, "walkers",
                      (json_int_t)asked->layout.walkers, "seconds", seconds);
-}
-
-void print_heading(const request *asked, int amplitudes, FILE *stream)
-{
-    char state[STATE_NAME_BYTES];
-    fprintf(stream, "%s with %s%s, %d amplitudes\n", nucleus_state_name(&asked->species, state),
-            asked->potential_name,
-            asked->hamiltonian.electromagnetic ? "" : " and no Coulomb force", amplitudes);
-}
-
-void print_parameters(const request *asked, const problem *nuclear, const optimum *best,
-                      FILE *stream)
-{
-    const shell_model *shell = nuclear->shell;
-    fprintf(stream, PARAMETERS_TITLE "%d\n# ", PARAMETERS_VERSION);
-    print_heading(asked, nuclear->space->size, stream);
-    if (isfinite(best->energy_mev))
-        fprintf(stream, "# %.2f MeV while optimising\n", best->energy_mev);
-    for (int k = 0; shell->p_nucleons > 0 && k < shell->components; k++)
-        fprintf(stream, "# mix_%d is %s\n", k + 1, shell->component[k].label);
-    parameters_write(&best->parameters, &asked->species, stream);
 }
 
 json_t *finite_number(double value)

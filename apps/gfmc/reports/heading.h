@@ -6,12 +6,10 @@
 
 #include <jansson.h>
 
-json_t *heading_as_json(const request *asked, double seconds);
-void print_heading(const request *asked, int amplitudes, FILE *stream);
+/* The attribute with the parameters that the run tuned, as a file of them has them. */
+#define TUNED_PARAMETERS "trial_parameters_text"
 
-/* As a file for --parameters. The energy is left out unless it is finite. */
-void print_parameters(const request *asked, const problem *nuclear, const optimum *best,
-                      FILE *stream);
+json_t *heading_as_json(const request *asked, double seconds);
 
 /* null, unless it is finite. */
 json_t *finite_number(double value);

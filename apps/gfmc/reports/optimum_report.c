@@ -11,7 +11,8 @@ static void print_optimum(const void *printed, FILE *stream)
 {
     const subject *self = printed;
     if (self->best)
-        print_parameters(self->asked, self->nuclear, self->best, stream);
+        request_print_parameters(self->asked, self->nuclear, &self->best->parameters,
+                                 self->best->energy_mev, stream);
 }
 
 adlb_result *report_optimum(adlb_context *context, const request *asked, const problem *nuclear,

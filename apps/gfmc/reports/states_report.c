@@ -119,9 +119,6 @@ static json_t *as_json(adlb_context *context, const spectrum *self, const shell_
 {
     const findings *lowest = self->of[0];
     json_t *object = findings_as_json(context, lowest);
-    if (lowest->tuned_parameters)
-        set_member(context, json_object_get(object, "trial_parameters"), "text",
-                   json_string(lowest->tuned_parameters));
     if (lowest->asked.states == 1)
         return object;
     json_t *list = json_array();
@@ -129,18 +126,6 @@ static json_t *as_json(adlb_context *context, const spectrum *self, const shell_
         append_item(context, list, state_as_json(context, self, k, shell));
     set_member(context, object, "states", list);
     return object;
-}
-
-static char *parameter_text(adlb_context *context, const request *tuned, const problem *nuclear)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *stream = memory_open_stream(context, &text, &length);
-    if (stream) {
-        print_parameters(tuned, nuclear, &(optimum){tuned->parameters, NAN}, stream);
-        memory_close_stream(context, stream, &text);
-    }
-    return text;
 }
 
 adlb_result *report_states(adlb_context *context, const request *states, const problem *nuclear,
@@ -161,8 +146,6 @@ adlb_result *report_states(adlb_context *context, const request *states, const p
     }
     findings *lowest = self->of[0];
     tabulate(self);
-    if (states->origin.is_tuned)
-        lowest->tuned_parameters = parameter_text(context, states, nuclear);
     if (states->states > 1)
         gather_datasets(context, self, nuclear->shell->components);
     adlb_result *result = result_new(context, run.finished ? &whole : &stopped,

@@ -187,6 +187,10 @@ static bool save(adlb_context *context, const void *data, const char *path)
     result_file file = result_create(context, path, TRANSITION_FORMAT, TRANSITION_VERSION);
     result_set_text(&file, "inputs", self->inputs);
     result_set_text(&file, "device", found->run.devices);
+    for (int end = 0; end < ENDS; end++)
+        if (found->asked[end].origin.text[0])
+            result_set_text(&file, end == FINAL ? "to_" TUNED_PARAMETERS : TUNED_PARAMETERS,
+                            found->asked[end].origin.text);
     result_set_integer(&file, "seed", found->asked[INITIAL].engine.seed);
     result_set_integer(&file, "error_reliable", is_reliable(found));
     result_set_text(&file, "doubts", lines);

@@ -35,10 +35,16 @@ static void read_version(const text_file *file, const char *line, int *version)
 /* Reads "# 7Li (J = 3/2, T = 1/2) with av8p, ...", and leaves `found` alone at any other line. */
 static void read_tuning(const char *line, tuning *found)
 {
-    char name[8], spin[8], isospin[8], potential[24];
-    if (sscanf(line, "# %7s (J = %7[^,], T = %7[^)]) with %23[^, ]", name, spin, isospin,
-               potential) != 4)
+    char name[8], spin[8], isospin[8], potential[FORCE_NAME_BYTES];
+    int start = 0;
+    if (sscanf(line, "# %7s (J = %7[^,], T = %7[^)]) with %n", name, spin, isospin, &start) != 3 ||
+        start == 0)
         return;
+    line += start;
+    size_t length = strcspn(line, ", ");
+    if (strncmp(line + length, " (", 2) == 0) /* changed constants */
+        length = strcspn(line, ")") + 1;
+    snprintf(potential, sizeof potential, "%.*s", (int)length, line);
     *found = tuning_from_names(name, potential);
     const int factor = found->species.nucleons % 2 ? 1 : 2;
     found->species.twice_j = factor * (int)strtol(spin, NULL, 10);

@@ -1,8 +1,8 @@
 #include "gfmc/trial/tuning.h"
 
-#include "gfmc/forces/catalogue.h"
-
 #include <math.h>
+#include <stdio.h>
+#include <strings.h>
 
 typedef struct {
     const char *name;
@@ -55,11 +55,12 @@ static const shipped_set *closest_set(const nucleus *species, const force *hamil
     double least = INFINITY;
     for (const shipped_set *set = shipped; set < shipped + sizeof shipped / sizeof *shipped;
          set++) {
-        const tuning of_set = tuning_from_names(set->nucleus, set->potential);
-        const double distance = !of_set.species.name
-                                    ? INFINITY
-                                    : state_distance(&of_set.species, species) +
-                                          force_distance(&of_set.hamiltonian, hamiltonian);
+        const nucleus *of_set = nucleus_from_name(set->nucleus);
+        force tuned_with;
+        const double distance =
+            of_set && force_from_name(set->potential, &tuned_with)
+                ? state_distance(of_set, species) + force_distance(&tuned_with, hamiltonian)
+                : INFINITY;
         if (distance < least) {
             best = set;
             least = distance;
@@ -72,8 +73,9 @@ tuning tuning_from_names(const char *nucleus_name, const char *potential)
 {
     const nucleus *species = nucleus_from_name(nucleus_name);
     tuning result = {0};
-    if (species && force_from_name(potential, &result.hamiltonian))
+    if (species)
         result.species = *species;
+    snprintf(result.potential, sizeof result.potential, "%s", potential);
     return result;
 }
 
@@ -85,9 +87,9 @@ tuning parameters_shipped_tuning(const nucleus *species, const force *hamiltonia
 
 bool tuning_is_borrowed(const tuning *self, const nucleus *species, const force *hamiltonian)
 {
+    char name[FORCE_NAME_BYTES];
     return self->species.name && (!is_same_state(&self->species, species) ||
-                                  self->hamiltonian.pair != hamiltonian->pair ||
-                                  self->hamiltonian.triple != hamiltonian->triple);
+                                  strcasecmp(self->potential, force_name(hamiltonian, name)) != 0);
 }
 
 /* A p nucleon is held in by each of the others, so the same pair function would squeeze a fuller

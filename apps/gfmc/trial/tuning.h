@@ -2,6 +2,7 @@
 #ifndef GFMC_TUNING_H
 #define GFMC_TUNING_H
 
+#include "gfmc/forces/catalogue.h"
 #include "gfmc/trial/parameters.h"
 
 /* The built-in values that were optimised for the nearest nucleus and force. */
@@ -10,8 +11,8 @@ trial_parameters parameters_shipped(adlb_context *context, const nucleus *specie
 
 /* The state and force that a set of parameters was optimised for. */
 typedef struct {
-    nucleus species; /* its name is NULL if that is not known */
-    force hamiltonian;
+    nucleus species;                  /* its name is NULL if that is not known */
+    char potential[FORCE_NAME_BYTES]; /* as force_name has it */
 } tuning;
 
 tuning tuning_from_names(const char *nucleus_name, const char *potential);

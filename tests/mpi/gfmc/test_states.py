@@ -69,7 +69,7 @@ def test_a_central_force_leaves_each_state_one_component():
     [
         ((LITHIUM, "--states 4"), "at most 3"),
         ((TRITON, "--states 2"), "at most 1"),
-        ((LITHIUM, "--iterations 2"), "--iterations needs"),
+        ((LITHIUM, "--iterations 2 --tune off"), "--iterations needs"),
         ((TRITON, "--nucleus 2H --tune on"), "nothing to tune"),
         ((TRITON, "--parameters missing.h5"), "missing.h5"),
     ],
@@ -81,3 +81,20 @@ def test_what_cannot_be_done_is_refused(flags, cause):
 def test_a_result_that_was_not_tuned_gives_no_parameters():
     gfmc(TRITON, "--output plain.h5")
     gfmc(TRITON, "--parameters plain.h5", fails="did not tune")
+
+
+def test_parameters_are_known_by_the_strengths_that_they_were_tuned_with():
+    changed = "--three-body repulsion=0.005"
+    gfmc(TUNED, changed, "--output tuned.h5")
+    for flags, borrowed in ((changed, False), ("", True)):
+        origin = gfmc(TRITON, flags, "--parameters tuned.h5").json["trial_parameters"]
+        assert origin["borrowed"] is borrowed
+
+
+def test_a_transition_keeps_both_sets():
+    decay = TRITON.replace("gfmc", "transition --to-nucleus 3He")
+    tuned = bits(decay, "--iterations 2")
+    for end in ("initial", "final"):
+        Path(end).write_text(tuned[end]["trial_parameters"]["text"])
+    again = bits(decay, "--parameters initial --to-parameters final")
+    assert again["gamow_teller"] == tuned["gamow_teller"]
