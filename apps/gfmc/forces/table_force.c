@@ -80,7 +80,8 @@ static char *header_line(text_file *file)
         if (strncasecmp(line, "r_fm", 4) == 0 && strchr(" \t\",;", line[4]))
             return line;
     }
-    context_fail(file->context, "%s has no header, such as r_fm,v1,v2", file->path);
+    context_fail(file->context, "%s has no header that starts with r_fm, as in r_fm,v1,v2",
+                 file->path);
     return NULL;
 }
 

@@ -13,7 +13,7 @@ optimise() {
         --output "$folder/$1-$2.txt" "${@:3}" >/dev/null
 }
 
-for potential in av18+uix av18 av8p av6p av4p minnesota volkov mt-v; do
+for potential in av18{+uix,} av8p av6p av4p {n2lo-1.0,n2lo-1.2,nv2-ia}{+3n,} minnesota volkov mt-v; do
     optimise 3H $potential
     optimise 4He $potential
 done
