@@ -59,7 +59,7 @@ static const option_row table[] = {
     {{"tau", "TIME", "Propagate this far, in 1/MeV"}, OPTION_REAL, AT(tau), 1e-6, 10},
     {{"average-from", "TIME", "Average after this time (default: 0.4 tau)"},
      OPTION_REAL, AT(average_from), 0, 10},
-    {{"constraint", "auto|on|off", "Constrain the path (auto: in the p shell)"},
+    {{"constraint", "auto|on|off", "Constrain the path (auto: where signs would be lost)"},
      OPTION_CHOICE, AT(constraint), .choices = switches},
     {{"release", "N", "Unconstrained steps before a measurement (default 20)"},
      OPTION_INTEGER, AT(release), 0, 100000},

@@ -29,8 +29,10 @@ bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, re
     self->first_averaged = (int)fmin(from / tau * self->generations + 1e-6, self->generations - 1);
 
     const adlb_gfmc_switch constraint = options->constraint;
-    self->constrained =
-        constraint == ADLB_GFMC_AUTO ? nucleons > CORE_PLACES : constraint == ADLB_GFMC_ON;
+    const triple_force *triple = self->hamiltonian.triple;
+    const bool loses_signs =
+        nucleons > CORE_PLACES || (nucleons == CORE_PLACES && triple && triple->needs_constraint);
+    self->constrained = constraint == ADLB_GFMC_AUTO ? loses_signs : constraint == ADLB_GFMC_ON;
     if (!self->constrained && options->release >= 0)
         return context_fail(context, "--release needs --constraint on");
     const int release = options->release >= 0 ? (int)options->release

@@ -81,6 +81,7 @@ typedef struct triple_force {
     void (*shapes)(const struct triple_force *self, double r_fm, double *shapes);
     const void *details;
     triple_constant constants[MOST_TRIPLE_CONSTANTS]; /* those that a user may change */
+    bool needs_constraint; /* even in 4He, for it binds states that Pauli forbids */
 } triple_force;
 
 #define OWN_TRIPLE_NAME "+3n"

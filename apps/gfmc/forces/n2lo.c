@@ -82,9 +82,13 @@ static void strong_part(const pair_force *self, double r_fm, double v_mev[OPERAT
     static const chiral_triple form_##tag = {&pion,           700,        regulator,               \
                                              contact_per_fm3, &fit_##tag, true};                   \
     static const triple_force triple_##tag = {                                                     \
-        OWN_TRIPLE_NAME,  OWN_TRIPLE_HELP,                                                         \
-        chiral_strengths, chiral_shapes,                                                           \
-        &form_##tag,      CHIRAL_CONSTANTS(C1_PER_GEV, C3_PER_GEV, C4_PER_GEV, cD, cE)};           \
+        OWN_TRIPLE_NAME,                                                                           \
+        OWN_TRIPLE_HELP,                                                                           \
+        chiral_strengths,                                                                          \
+        chiral_shapes,                                                                             \
+        &form_##tag,                                                                               \
+        CHIRAL_CONSTANTS(C1_PER_GEV, C3_PER_GEV, C4_PER_GEV, cD, cE),                              \
+        .needs_constraint = true};                                                                 \
     const pair_force n2lo_##tag##_force = {                                                        \
         .name = "n2lo-" range,                                                                     \
         .help = "Local chiral force at N2LO, cut off at " range " fm",                             \

@@ -144,7 +144,8 @@ static const triple_force triple = {
     chiral_strengths,
     chiral_shapes,
     &triple_form,
-    CHIRAL_CONSTANTS(C1_PER_GEV, WHOLE_C3_PER_GEV, WHOLE_C4_PER_GEV, 3.666, -1.638)};
+    CHIRAL_CONSTANTS(C1_PER_GEV, WHOLE_C3_PER_GEV, WHOLE_C4_PER_GEV, 3.666, -1.638),
+    .needs_constraint = false};
 
 /* The plain reprojection has no core, and under it the signs of 4He's walkers are lost by 0.1 /
  * MeV. Two changes, which the physical waves barely notice, keep them. */
