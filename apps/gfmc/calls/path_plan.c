@@ -5,7 +5,6 @@
 #define MEASUREMENT_INTERVAL_PER_MEV 0.02
 #define RELEASE_PER_MEV 0.01
 enum { MOST_GENERATION_STEPS = 1000000, LEAST_THINNED_WALKERS = 128 };
-enum { MOST_TRIED_PATHS = 4, LEAST_TRIED_PATHS_IN_ALL = 1024 };
 
 double usual_time_step_per_mev(const request *self)
 {
@@ -44,12 +43,5 @@ bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, re
 
     self->thins_early_points =
         nucleons > CORE_PLACES && self->layout.walkers >= LEAST_THINNED_WALKERS;
-
-    /* In the p shell only one walker in 40 has descendants at the end of a path. That is too few in
-     * a small population, whose walkers therefore try several paths between branchings. */
-    self->tried_paths = 1;
-    while (self->constrained && self->tried_paths < MOST_TRIED_PATHS &&
-           self->layout.walkers * (size_t)self->tried_paths < LEAST_TRIED_PATHS_IN_ALL)
-        self->tried_paths *= 2;
     return true;
 }

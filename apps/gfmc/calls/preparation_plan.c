@@ -35,7 +35,7 @@ static double run_effort(const request *self)
                                               pow(SPREAD_A_PAIR_MEV * pair_count(self) / target, 2)
                                         : INFINITY;
     const double samples = fmax(walkers, of_steps > 0 ? fmin(of_steps, of_target) : of_target);
-    const double each = 1 + self->generations + TIME_STEP_EFFORT * steps * self->tried_paths;
+    const double each = 1 + self->generations + TIME_STEP_EFFORT * steps;
     return self->states * (walkers * self->warm_up_generations * WARM_UP_EFFORT + samples * each);
 }
 

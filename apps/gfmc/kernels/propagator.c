@@ -1,14 +1,13 @@
-/* A step is a Gaussian move with a drift, and for each pair exp(-dt v / 2) at both ends with the
+/* A step is a Gaussian move, and for each pair exp(-dt v / 2) at both ends with the
  * spin-orbit force between them. Steps come in twos: the pairs in a random order, then in reverse.
  *
  * Most of the three-nucleon force is folded into the pairs. The rest has a mean near zero and costs
  * as much as several steps, so it acts once in the middle of a few. */
 #include "gfmc/kernels/propagator.h"
 
+#include "gfmc/kernels/guided_move.h"
 #include "gfmc/kernels/states.h"
 #include "gfmc/kernels/triples.h"
-
-#include <math.h>
 
 enum { POLLED_STEPS = 256, STEPS_A_REST = 10 };
 
@@ -33,30 +32,6 @@ static void survey(const workspace *work, step_end *end)
     }
     if (work->nuclear->hamiltonian.triple)
         triples_fold(work, end->pairs, end->folded);
-}
-
-/* Returns the logarithm of the free propagator over the drifted one. */
-static simd_real move(const workspace *work, const step_end *from, const vector3 *normals)
-{
-    const basis *space = work->space;
-    const double spread_fm =
-        sqrt(work->nuclear->hamiltonian.pair->hbar2_over_mass * work->nuclear->time_step_per_mev);
-    vector3 drift[MOST_NUCLEONS]; /* in units of the spread */
-    simd_real log_weight = {0};
-    memset(drift, 0, (size_t)space->nucleons * sizeof *drift);
-    for (int p = 0; p < space->pair_count; p++) {
-        const nucleon_pair *pair = &space->pairs[p];
-        const simd_real slope = spread_fm * from->radial[p][STEP_SLOPE];
-        drift[pair->first] = vector_plus(drift[pair->first], slope, from->pairs[p].unit);
-        drift[pair->second] = vector_plus(drift[pair->second], -slope, from->pairs[p].unit);
-    }
-    for (int i = 0; i < space->nucleons; i++) {
-        vector3 *position = &work->own->positions[i];
-        *position = vector_plus(*position, simd_splat(spread_fm),
-                                vector_plus(normals[i], simd_splat(1), drift[i]));
-        log_weight -= vector_dot(drift[i], vector_plus(normals[i], simd_splat(0.5), drift[i]));
-    }
-    return log_weight;
 }
 
 /* On the Gaussian, exp(-dt v L.S) turns the triplet by the angle v (r x r') / (2 h). The rotation
@@ -116,17 +91,13 @@ static void apply_rest_of_triples(const workspace *work, const step_end *at, int
                 work->backward, work->bra);
 }
 
-simd_real propagate_packet(const workspace *work, int steps, double reference_mev, bool mirrored,
-                           random_stream *random)
+simd_real propagate_packet(const workspace *work, int steps, double reference_mev,
+                           const guide *likeness, random_stream *random)
 {
-    const int nucleons = work->space->nucleons;
     const double dt = work->nuclear->time_step_per_mev;
     simd_real log_weight = simd_splat(steps * dt * reference_mev);
     step_end ends[2];
-    union {
-        double values[2 * MOST_NUCLEONS * 3 * SIMD_LANES];
-        vector3 vectors[2 * MOST_NUCLEONS];
-    } normals;
+    simd_real factor = simd_splat(1);
 
     survey(work, &ends[0]);
     for (int step = 0; step < steps; step += 2) {
@@ -134,19 +105,16 @@ simd_real propagate_packet(const workspace *work, int steps, double reference_me
                                                     : !context_ok(work->store.context))
             break;
         const pair_order order = pair_order_random(work->space, random);
-        random_normals(random, normals.values, (size_t)nucleons * 2 * 3 * SIMD_LANES);
-        for (int k = 0; mirrored && k < 2 * nucleons; k++)
-            normals.vectors[k] = vector_times(simd_splat(-1), normals.vectors[k]);
         for (int half = 0; half < 2; half++) {
             const step_end *from = &ends[half];
             step_end *to = &ends[1 - half];
-            log_weight += move(work, from, normals.vectors + half * nucleons);
+            factor *= guided_move(work, likeness, random);
             survey(work, to);
             log_weight -= dt / 2 * (from->central_mev + to->central_mev);
             apply_pairs(work, from, to, &order, half);
             apply_rest_of_triples(work, to, step + half + 1, steps);
         }
     }
-    centre_positions(nucleons, work->own->positions);
-    return simd_exp(log_weight);
+    centre_positions(work->space->nucleons, work->own->positions);
+    return factor * simd_exp(log_weight);
 }

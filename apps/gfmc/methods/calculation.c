@@ -170,6 +170,27 @@ static paths open_paths(mc_session *session, const request *asked, walk *walkers
     return (paths){plan.population, plan.population ? mc_projection_open(session, &plan) : NULL};
 }
 
+/* Once, from the warmed-up positions. */
+static mc_status fit_guide(walk *walkers, mc_population *positions)
+{
+    double *is_fitted = mc_session_keep(walkers->session, "guide", 1 + GUIDE_FEATURES);
+    SCOPED double *sums = memory_allocate(walkers->context, walkers->sum_count, sizeof *sums);
+    if (!is_fitted)
+        return MC_FAILED;
+    guide *kept = (guide *)(is_fitted + 1);
+    if (*is_fitted == 0) {
+        walkers->fits_guide = true;
+        const mc_status status = mc_population_advance(positions, true, sums);
+        walkers->fits_guide = false;
+        if (status != MC_OK)
+            return status;
+        *kept = guide_fit(sums + SUM_OBSERVED);
+        *is_fitted = 1;
+    }
+    walkers->likeness = *kept;
+    return MC_OK;
+}
+
 static mc_status project(adlb_context *context, const request *asked, paths walked, outcome *result)
 {
     mc_estimate variational = result->variational[SUM_TERMS + TERM_PERTURBATION];
@@ -237,8 +258,10 @@ mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result
     result->branched_in_units =
         mc_result_summary(mc_projection_result(walked.passes)).branched_in_units;
     const int half_of_averaged = (asked->generations - asked->first_averaged + 1) / 2;
-    status =
-        sample(session, asked, positions, result->branched_in_units ? 1 : half_of_averaged, result);
+    status = fit_guide(walkers, positions);
+    if (status == MC_OK)
+        status = sample(session, asked, positions, result->branched_in_units ? 1 : half_of_averaged,
+                        result);
     if (status == MC_OK)
         status = project(walkers->context, asked, walked, result);
     return status;

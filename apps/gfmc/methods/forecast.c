@@ -33,14 +33,14 @@ static void plan_phases(forecast *self)
         branchings = ceil((double)asked->generation_steps / asked->branching_steps);
         self->samples = passes * (double)asked->layout.walkers;
     }
-    const double points = passes * asked->generations, tried = asked->tried_paths;
+    const double points = passes * asked->generations;
     phase *phases = self->phases;
     phases[PHASE_METROPOLIS] =
         (phase){"metropolis", asked->warm_up_generations + passes, moves, 0, 0, 0, false};
     phases[PHASE_VMC] = (phase){"vmc", vmc_passes, moves + 4, 0, 0, 2, true};
-    phases[PHASE_STEPS] = (phase){
-        "steps", points * branchings, 0, tried * asked->generation_steps / branchings, 1, 1, false};
-    phases[PHASE_RELEASE] = (phase){"release", points, 0, tried * asked->release_steps, 1, 2, true};
+    phases[PHASE_STEPS] =
+        (phase){"steps", points * branchings, 0, asked->generation_steps / branchings, 1, 1, false};
+    phases[PHASE_RELEASE] = (phase){"release", points, 0, asked->release_steps, 1, 2, true};
 }
 
 double stretch_seconds(const phase *kind, step_seconds step)

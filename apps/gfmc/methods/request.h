@@ -46,7 +46,6 @@ typedef struct {
     int generations, generation_steps, first_averaged;
     bool constrained;
     int branching_steps, release_steps; /* both even */
-    int tried_paths;
     bool thins_early_points;
 
     adlb_gfmc_switch split;

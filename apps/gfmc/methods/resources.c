@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { LEAST_SPLIT_AMPLITUDES = 1000, UNITS_TO_BALANCE = 8 };
-enum { CLIENTS_A_SPLIT_ENERGY = 2, TRIED_PACKET_COPIES = 3 };
+enum { CLIENTS_A_SPLIT_ENERGY = 2 };
 #define GIB 1073741824.0
 #define PROGRAM_BYTES 6e7
 
@@ -53,14 +53,13 @@ memory_bytes memory_needed(const adlb_context *context, const request *asked,
                                          ? PARAMETER_MIX + nuclear->shell->components
                                      : asked->states > 1 ? nuclear->shell->components + 1
                                                          : 0);
-    const double tried = asked->tried_paths > 1 ? TRIED_PACKET_COPIES * sizes.lanes * walker : 0;
     const double packets = splits ? 2.0 * (double)sizes.packet_bytes : 0;
     const double servers = fmax(1, context->ranks - context->clients);
 
     /* Units stay on their clients, which need as much again for the copies that branching sends. A
      * thread with a GPU keeps a copy of its unit. Servers hold only what is split. */
     const double held = (1 + asked->states) * ceil(units / context->clients) * unit;
-    const double of_thread = (double)sizes.workspace_bytes + variants + tried + unit + family_sums;
+    const double of_thread = (double)sizes.workspace_bytes + variants + unit + family_sums;
     return (memory_bytes){PROGRAM_BYTES + held + packets + threads * of_thread,
                           PROGRAM_BYTES + fmin(context->clients, units) * packets / servers};
 }
@@ -120,6 +119,5 @@ void direct_walkers(const mc_call *call, const request *asked, walk *walkers)
     walkers->splits_from_gpu = asked->split == ADLB_GFMC_ON;
     walkers->measures_momenta = asked->momenta;
     walkers->constrained = asked->constrained;
-    walkers->tried_paths = asked->tried_paths;
     walkers->release_steps = asked->release_steps;
 }

@@ -26,10 +26,9 @@ static json_t *forecast_as_json(adlb_context *context, const forecast *self, dou
     const request *asked = self->asked;
     const packet_costs *costs = &self->costs;
     const double cores = self->usable_cores;
-    const double unsplit = asked->generations
-                               ? (asked->generation_steps + asked->release_steps) *
-                                     asked->tried_paths * costs->packet.imaginary_time
-                               : asked->metropolis_steps * costs->packet.metropolis;
+    const double unsplit = asked->generations ? (asked->generation_steps + asked->release_steps) *
+                                                    costs->packet.imaginary_time
+                                              : asked->metropolis_steps * costs->packet.metropolis;
     json_t *result = json_pack(
         "{si sf sf sf sf sf sf sI sf sf}", "amplitudes", self->nuclear->space->size, "client_bytes",
         self->memory.client, "server_bytes", self->memory.server, "target_error",

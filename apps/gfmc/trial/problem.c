@@ -186,6 +186,7 @@ static void sample_step(const void *argument, int knot, double r, double *values
     const double dt = self->time_step_per_mev, h = self->hamiltonian.pair->hbar2_over_mass;
     const double span = 1e-4 * fmax(r, 0.01);
     channel_factors here, further;
+    (void)knot;
     stepped_potential(self, r, here);
     stepped_potential(self, r + span, further);
     for (int c = 0; c < 2; c++) {
@@ -199,7 +200,6 @@ static void sample_step(const void *argument, int knot, double r, double *values
         }
         values[STEP_SPIN_ORBIT + c] = here[c][ON_SPIN_ORBIT];
     }
-    values[STEP_SLOPE] = self->trial.slope_per_fm[knot];
 }
 
 bool problem_set_time_step(adlb_context *context, problem *self, double time_step_per_mev)

@@ -57,8 +57,7 @@ enum { MOST_SAMPLED_PAIRS = 15, MOST_PIECES = MOST_NUCLEONS + MOST_SAMPLED_PAIRS
 enum {
     STEP_DAMPING = 0, /* exp(-dt v / 2): singlet, transverse and axial, for each isospin */
     STEP_SPIN_ORBIT = 6,
-    STEP_SLOPE = 8,
-    STEP_COLUMNS = 16
+    STEP_COLUMNS = 8
 };
 
 typedef struct {

@@ -155,34 +155,6 @@ static void sample_trial(const void *source, int knot, double r, double *values)
     values[TRIAL_REPULSION] = pow(argonne_tensor_shape(value[REPULSION_SCALE] * r), 2);
 }
 
-/* The rms of the two S waves; in the p shell, times the mean of what the shells add to a pair. */
-static double log_guide(const pair_functions *self, int point)
-{
-    const radial_value triplet = self->f[1][0][point];
-    const double singlet = self->nucleons > 2 ? self->f[0][1][point].u : 0;
-    const double in_core =
-        log(singlet * singlet + triplet.u * triplet.u + 8 * triplet.w * triplet.w) / 2;
-    if (self->p_nucleons == 0)
-        return in_core;
-    const double r = radial_grid_fm(point, POINTS), n = self->p_nucleons;
-    const double added = CORE_PLACES * n * log_release(self, &self->value[PARAMETER_SP], r) +
-                         n * (n - 1) / 2 * log_release(self, &self->value[PARAMETER_PP], r) +
-                         n * log(hypot(r, 2) * self->orbital[point].u);
-    return in_core + added / ((n + CORE_PLACES) * (n + CORE_PLACES - 1) / 2);
-}
-
-static void tabulate_slope(const pair_functions *self, double *slope_per_fm)
-{
-    for (int knot = 0; knot < TABLE_KNOTS; knot++) {
-        const int below = knot > 0 ? knot * POINTS_A_KNOT - 1 : 0, above = below + 2;
-        slope_per_fm[knot] =
-            knot > 0 && radial_grid_fm(below, POINTS) > FARTHEST_FM / 2
-                ? slope_per_fm[knot - 1]
-                : (log_guide(self, above) - log_guide(self, below)) /
-                      (radial_grid_fm(above, POINTS) - radial_grid_fm(below, POINTS));
-    }
-}
-
 bool trial_function_create(adlb_context *context, trial_function *self, const nucleus *species,
                            const force *hamiltonian, const shell_model *shell,
                            const trial_parameters *parameters)
@@ -214,7 +186,6 @@ bool trial_function_create(adlb_context *context, trial_function *self, const nu
         self->has_urbana = has_urbana_correlation(species, hamiltonian);
         self->table = radial_table_create(context, TRIAL_COLUMNS, sample_trial, pairs);
         self->orbital = radial_table_create(context, 1, sample_orbital, pairs);
-        tabulate_slope(pairs, self->slope_per_fm);
     }
     return solved && context_ok(context);
 }

@@ -31,9 +31,6 @@ typedef struct {
     radial_table table;
     radial_table orbital; /* one column: the p wave over r */
     shell_mixture mixture;
-
-    /* At each knot: d ln(f) / dr, for a pair function whose product is like the whole. */
-    double slope_per_fm[TABLE_KNOTS];
 } trial_function;
 
 /* False if a radial equation has no solution, the mixture is empty or the call fails. `self` starts

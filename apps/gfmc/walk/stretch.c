@@ -67,7 +67,6 @@ static void scale_by_importance(const workspace *work, stretch_end *end)
 stretch_end stretch_run(const workspace *work, const stretch *plan, random_stream *random)
 {
     const stretch_kind kind = plan->kind;
-    random_stream replayed = plan->replayed;
     stretch_end end = {0};
     if (kind == STRETCH_SAMPLE || kind == STRETCH_DRAW)
         metropolis(work, plan->stride, random, &end);
@@ -77,7 +76,7 @@ stretch_end stretch_run(const workspace *work, const stretch *plan, random_strea
         draw_bra(work, random);
     if (kind == STRETCH_STEP || kind == STRETCH_RELEASE)
         end.factor = propagate_packet(work, plan->stride.steps, plan->stride.reference_energy,
-                                      plan->mirrored, plan->mirrored ? &replayed : random);
+                                      &plan->likeness, random);
     if (kind != STRETCH_SAMPLE)
         draw_ket(work, &work->nuclear->trial, random);
     if (kind == STRETCH_START || kind == STRETCH_STEP)

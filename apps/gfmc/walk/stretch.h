@@ -11,19 +11,17 @@
 #define stretch_packet KERNEL(stretch_packet)
 
 typedef enum {
-    STRETCH_SAMPLE,  /* Metropolis steps */
-    STRETCH_DRAW,    /* those, then a bra and a ket to measure between */
-    STRETCH_START,   /* a bra, scaled by its importance */
-    STRETCH_STEP,    /* steps in imaginary time, then the same scaling */
-    STRETCH_RELEASE, /* steps in imaginary time, then a ket to measure with */
-    STRETCH_KET      /* the ket alone */
+    STRETCH_SAMPLE, /* Metropolis steps */
+    STRETCH_DRAW,   /* those, then a bra and a ket to measure between */
+    STRETCH_START,  /* a bra, scaled by its importance */
+    STRETCH_STEP,   /* steps in imaginary time, then the same scaling */
+    STRETCH_RELEASE /* steps in imaginary time, then a ket to measure with */
 } stretch_kind;
 
 typedef struct {
     stretch_kind kind;
     mc_stride stride;
-    bool mirrored;          /* the steps reverse the displacements ... */
-    random_stream replayed; /* ... that this gave */
+    guide likeness; /* for steps in imaginary time */
 } stretch;
 
 /* Each kind sets those that it finds. */
@@ -35,7 +33,7 @@ typedef struct {
 
 static inline bool stretch_is_measured(stretch_kind kind)
 {
-    return kind == STRETCH_DRAW || kind >= STRETCH_RELEASE;
+    return kind == STRETCH_DRAW || kind == STRETCH_RELEASE;
 }
 
 /* Sets the packet's ket, at a new order. */

@@ -4,6 +4,7 @@
  * one order of the pairs for the bra and one for the ket, and is weighted by their overlap over
  * that norm. */
 #include "base/memory.h"
+#include "gfmc/kernels/guided_move.h"
 #include "gfmc/kernels/states.h"
 #include "gfmc/walk/measurement.h"
 #include "gfmc/walk/packet_walkers.h"
@@ -68,6 +69,11 @@ void KERNEL(walk_variationally)(const walk *self, const workplace *where, mc_uni
     for (size_t first = 0; first < unit->count; first += SIMD_LANES) {
         mc_unit part = part_of(unit, first);
         const simd_real counted = lane_weights(&part);
+        if (self->fits_guide) {
+            load_walkers(&work, &part);
+            add_guide_sums(&work, counted, &unit->random, unit->sums + SUM_OBSERVED);
+            continue;
+        }
         stretch_end end;
         if (!stretch_packet(self, &work, &plan, &part, &part, &part.random, &end))
             return;

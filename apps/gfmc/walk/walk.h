@@ -4,6 +4,7 @@
 
 #include "gfmc/kernels/workplace.h"
 #include "gfmc/observables/observable.h"
+#include "gfmc/trial/guide.h"
 #include "montecarlo/session.h"
 
 /* The optimiser has these in place of observables: rows of one sum for each variant as the bra.
@@ -31,7 +32,9 @@ typedef struct {
     bool constrained;
     int release_steps; /* even */
     bool thins_early_points;
-    int tried_paths; /* of which each walker keeps one; 0 means 1 */
+    guide likeness;
+    bool
+        fits_guide; /* a variational generation finds its sums, from SUM_OBSERVED on, and no more */
 
     /* Optional. It is measured in place of the observables, in the sums from SUM_OBSERVED on. */
     void (*measure_instead)(const void *subject, const struct measured_packet *sample,
