@@ -4,7 +4,7 @@
 
 #define MEASUREMENT_INTERVAL_PER_MEV 0.02
 #define RELEASE_PER_MEV 0.01
-enum { MOST_GENERATION_STEPS = 1000000, LEAST_THINNED_WALKERS = 128 };
+enum { MOST_GENERATION_STEPS = 1000000, LEAST_THINNED_WALKERS = 128, LEAST_CHECKED_WALKERS = 256 };
 
 double usual_time_step_per_mev(const request *self)
 {
@@ -43,5 +43,6 @@ bool plan_projection(adlb_context *context, const adlb_gfmc_options *options, re
 
     self->thins_early_points =
         nucleons > CORE_PLACES && self->layout.walkers >= LEAST_THINNED_WALKERS;
+    self->checks_release = self->release_steps > 0 && self->layout.walkers >= LEAST_CHECKED_WALKERS;
     return true;
 }

@@ -166,7 +166,7 @@ static paths open_paths(mc_session *session, const request *asked, walk *walkers
         .source = positions,
         .point_steps = asked->generation_steps,
         .branching_steps = asked->branching_steps,
-        .is_checked = asked->release_steps > 0};
+        .is_checked = asked->checks_release};
     return (paths){plan.population, plan.population ? mc_projection_open(session, &plan) : NULL};
 }
 
@@ -257,11 +257,14 @@ mc_status calculate_nucleus(walk *walkers, const request *asked, outcome *result
         return MC_FAILED;
     result->branched_in_units =
         mc_result_summary(mc_projection_result(walked.passes)).branched_in_units;
-    const int half_of_averaged = (asked->generations - asked->first_averaged + 1) / 2;
+
+    /* In the p shell a path is so much noisier than a sample of VMC that one of those will do. */
+    const int passes_a_path = result->branched_in_units || asked->species.nucleons > CORE_PLACES
+                                  ? 1
+                                  : (asked->generations - asked->first_averaged + 1) / 2;
     status = fit_guide(walkers, positions);
     if (status == MC_OK)
-        status = sample(session, asked, positions, result->branched_in_units ? 1 : half_of_averaged,
-                        result);
+        status = sample(session, asked, positions, passes_a_path, result);
     if (status == MC_OK)
         status = project(walkers->context, asked, walked, result);
     return status;

@@ -46,7 +46,7 @@ typedef struct {
     int generations, generation_steps, first_averaged;
     bool constrained;
     int branching_steps, release_steps; /* both even */
-    bool thins_early_points;
+    bool thins_early_points, checks_release;
 
     adlb_gfmc_switch split;
     bool estimate, momenta;

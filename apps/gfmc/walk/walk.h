@@ -14,7 +14,7 @@ enum { SUM_MATRICES = SUM_OBSERVED };
 
 /* One walker in so many is measured at a thinned point; the check releases so many times as long.
  */
-enum { EARLY_THINNING = 4, CHECKED_RELEASES = 3 };
+enum { EARLY_THINNING = 4, CHECKED_RELEASES = 2 };
 
 typedef struct {
     adlb_context *context;
