@@ -6,6 +6,8 @@ from support.compare import assert_close
 from support.gfmc import gfmc, pure_term
 
 M1_FACTOR = sqrt(3 / (4 * pi))
+TRITON = "--nucleus 3H --to-nucleus 3He --potential av8p --walkers 32 --warm-up 1 --threads 1"
+PATH = f"transition {TRITON} --unit-walkers 8 --tau 0.004 --steps 8"
 
 
 def assert_measures(result, name, expected, within):

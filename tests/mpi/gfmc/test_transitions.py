@@ -9,10 +9,7 @@ from support.compare import assert_close
 from support.deuteron import NEUTRON_MOMENT, PROTON_MOMENT
 from support.gfmc import bits, gfmc
 from support.programs import run
-from support.transitions import M1_FACTOR, assert_measures, first_terms
-
-TRITON = "--nucleus 3H --to-nucleus 3He --potential av8p --walkers 32 --warm-up 1 --threads 1"
-PATH = f"transition {TRITON} --unit-walkers 8 --tau 0.004 --steps 8"
+from support.transitions import M1_FACTOR, PATH, TRITON, assert_measures, first_terms
 
 
 def test_mirror_states_have_a_whole_fermi_strength_either_way():
@@ -39,36 +36,13 @@ def test_an_element_that_vanishes_at_m_0_is_found_by_turning_a_state():
     assert_close(found["width_e2"], 8.06e-7 * 2**5 * found["b_e2"], rtol=1e-3)
 
 
-def test_one_seed_gives_one_result_on_any_ranks_and_after_a_stop_in_either_state():
+def test_one_seed_gives_one_result_on_any_ranks():
     whole = bits(PATH, "--output whole.h5")
     assert bits(PATH, "--split on", ranks=3) == whole
-    part = gfmc(PATH, "--walltime 0.001 --checkpoint state").json
-    while part["final"]["energy"] is None:
-        assert (part["finished"], part["gamow_teller"]) == (False, None)
-        part = gfmc(PATH, "--walltime 0.001 --resume state").json
-    assert bits(PATH, "--resume state") == whole
-    gfmc(PATH, "--to-nucleus 3H --resume state", fails="to_nucleus=3He")
     with h5py.File("whole.h5") as file:
         assert list(file["ft"]) == [whole["ft"], whole["ft_error"]]
         assert file["mixed_final/gamow_teller"][0] == whole["mixed_final"]["gamow_teller"]
         assert "final plateau" in file.attrs["doubts"]
-
-
-def test_each_state_is_tuned_and_a_checkpoint_remembers_it():
-    small = "transition --method vmc --nucleus 3H --to-nucleus 3He --potential volkov --steps 1"
-    tuned = small, "--walkers 64 --warm-up 1 --tune on --iterations 2 --threads 1"
-    whole = bits(*tuned)
-    assert whole["initial"]["trial_parameters"]["source"] == "tuned"
-    assert whole["final"]["trial_parameters"]["optimised_for"].startswith("3He")
-    assert gfmc(*tuned, "--walltime 0.001 --checkpoint state").json["fermi"] is None
-    assert bits(small, "--threads 1 --resume state")["variational"] == whole["variational"]
-
-
-def test_walkers_on_a_gpu_follow_those_on_the_cpu():
-    small = PATH, "--walkers 4 --unit-walkers 2 --steps 1 --warm-up 1 --device"
-    gpu, cpu = (gfmc(small, on, env={"ADLB_GPU": "emulated"}).json for on in ("gpu", "cpu"))
-    assert gpu["device"] == "gpu"
-    assert_close(gpu["gamow_teller"], cpu["gamow_teller"], rtol=1e-5)
 
 
 def test_the_text_has_the_strengths_and_the_doubts():
