@@ -15,7 +15,7 @@ enum { LEAST_ITERATIONS = 24, MOST_ITERATIONS = 120 };
 #define WARM_UP_EFFORT 0.3           /* of a generation */
 #define TIME_STEP_EFFORT 0.02        /* of a step in imaginary time */
 #define SPREAD_A_PAIR_MEV 0.85       /* the scatter of a sample's energy, over the count of pairs */
-#define PATHS_A_SAMPLE 0.7           /* that give the same error */
+#define P_SHELL_PATHS_A_SAMPLE 5     /* that give the same error; in the s shell about one */
 #define TABLES_PAIR_AMPLITUDES 3.5e5 /* an iteration's radial tables cost a sample of this size */
 
 static double pair_count(const request *self)
@@ -30,10 +30,11 @@ static double run_effort(const request *self)
     const double steps = projects ? self->generations * self->generation_steps : 0;
     const double of_steps =
         walkers * ceil((double)self->engine.steps / (projects ? steps : self->metropolis_steps));
+    const double paths =
+        projects && nucleus_p_nucleons(&self->species) ? P_SHELL_PATHS_A_SAMPLE : 1;
     const double target = self->engine.target_error;
-    const double of_target = target > 0 ? (projects ? PATHS_A_SAMPLE : 1) *
-                                              pow(SPREAD_A_PAIR_MEV * pair_count(self) / target, 2)
-                                        : INFINITY;
+    const double of_target =
+        target > 0 ? paths * pow(SPREAD_A_PAIR_MEV * pair_count(self) / target, 2) : INFINITY;
     const double samples = fmax(walkers, of_steps > 0 ? fmin(of_steps, of_target) : of_target);
     const double each = 1 + self->generations + TIME_STEP_EFFORT * steps;
     return self->states * (walkers * self->warm_up_generations * WARM_UP_EFFORT + samples * each);

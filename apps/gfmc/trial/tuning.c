@@ -93,8 +93,8 @@ bool tuning_is_borrowed(const tuning *self, const nucleus *species, const force 
 }
 
 /* A p nucleon is held in by each of the others, so the same pair function would squeeze a fuller
- * shell. Its tail, exp(-decay r) / r^(1/3), is weakened by the root of their number, which keeps
- * radii within about 0.1 fm from mass 6 to 12. */
+ * shell. Its tail, exp(-decay r) / r^(1/3), is weakened by the root of their number, which gives
+ * 12C its measured radius from 8Be's parameters. */
 static void keep_radius(trial_parameters *self, int p_nucleons, int tuned_p_nucleons)
 {
     if (p_nucleons < 2 || tuned_p_nucleons < 2 || p_nucleons == tuned_p_nucleons)

@@ -40,7 +40,7 @@ def test_the_origin_is_reported(flags, source, optimised_for, borrowed):
 def test_text_and_hdf5_tell_of_it_until_the_advice_is_taken():
     system = "--nucleus 3H --potential av8p+uix"
     text = run("adlb-gfmc", BRIEF, system, "--output result.h5").stdout
-    assert f"optimised for {TRITON}\nThey are borrowed: run optimise" in text
+    assert f"optimised for {TRITON}\nThey are borrowed: use --tune on" in text
     with h5py.File("result.h5") as file:
         assert file.attrs["trial_parameters_borrowed"] == 1
         assert file.attrs["trial_parameters_optimised_for"] == TRITON
@@ -49,3 +49,14 @@ def test_text_and_hdf5_tell_of_it_until_the_advice_is_taken():
     assert tuning.stderr == ""
     own = run("adlb-gfmc", BRIEF, system, "--parameters own.txt")
     assert "borrowed" not in own.stdout + own.stderr
+
+
+def test_a_checkpoint_keeps_parameters_that_are_no_longer_built_in():
+    system = "--nucleus 3H --potential av8p"
+    Path("earlier.txt").write_text("scale_01 0.9\n")
+    earlier = gfmc(BRIEF, system, "--parameters earlier.txt --checkpoint state").json
+    resumed = gfmc(BRIEF, system, "--steps 48 --resume state").json
+    assert resumed["trial_parameters"]["source"] == "checkpoint"
+    assert resumed["samples"] > earlier["samples"]
+    same = gfmc(BRIEF, system, "--steps 48 --parameters earlier.txt").json
+    assert resumed["energy"] == same["energy"]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 from support.compare import assert_close
@@ -98,3 +99,15 @@ def test_a_transition_keeps_both_sets():
         Path(end).write_text(tuned[end]["trial_parameters"]["text"])
     again = bits(decay, "--parameters initial --to-parameters final")
     assert again["gamow_teller"] == tuned["gamow_teller"]
+
+
+def test_the_optimiser_resumes_from_the_layout_that_had_eight_components():
+    flags = "optimise --nucleus 3H --potential mt-v --walkers 16 --warm-up 1 --iterations 2"
+    gfmc(flags, ONE_GENERATION, "--checkpoint state")
+    gfmc(flags, ONE_GENERATION, "--resume state")
+    with h5py.File("state", "r+") as state:
+        kept = state.pop("kept/program/optimisation")[:]
+        assert kept[0] == 1, "it should be between the iterations"
+        sets = kept[2:-3].reshape(3, -1)[:, :58].ravel()
+        state["kept/program/optimiser"] = np.concatenate([kept[:2], sets, kept[-3:], np.zeros(128)])
+    assert bits(flags, "--resume state")["parameters"] == bits(flags)["parameters"]
