@@ -58,11 +58,11 @@ typedef struct {
     adlb_montecarlo_options montecarlo;
 
     /* For vmc and gfmc; the first two for transition too. */
-    adlb_gfmc_switch split; /* share each sample among ranks; it changes no bit */
-    adlb_gfmc_switch tune;  /* optimise the trial function first */
-    long states;            /* the lowest so many with this spin and isospin */
-    bool momenta;           /* also measure the momentum distributions */
-    bool estimate;          /* do as adlb_gfmc_estimate does */
+    adlb_gfmc_switch split;  /* share each sample among ranks; it changes no bit */
+    adlb_gfmc_switch tuning; /* optimise the trial function first */
+    long states;             /* the lowest so many with this spin and isospin */
+    bool momenta;            /* also measure the momentum distributions */
+    bool estimate;           /* do as adlb_gfmc_estimate does */
 
     /* For gfmc and transition. Times are in 1/MeV. */
     double tau;                  /* the length of a path */

@@ -20,6 +20,9 @@ typedef struct {
 
     /* For checkpoints from when the signs of the p-shell components depended on M. */
     bool is_seeded_at_m;
+
+    /* Likewise: there 7 nucleons had the whole three-nucleon correlation, and more had none. */
+    bool has_unfolded_triples;
 } nucleus;
 
 /* In their lowest states of natural parity, by mass and then by charge. */

@@ -163,6 +163,8 @@ bool plan_request(mc_call *call, const adlb_gfmc_options *given, adlb_gfmc_call 
         return false;
     self->species.is_seeded_at_m = resumed && request_has_aligned_signs(self) &&
                                    resumed_number(resumed, "aligned_signs", 0) == 0;
+    self->species.has_unfolded_triples =
+        resumed && resumed_number(resumed, "folded_triples", 0) == 0;
     if (self->engine.time_step == 0)
         self->engine.time_step = usual_time_step_per_mev(self);
     if (self->warm_up_generations == 0)

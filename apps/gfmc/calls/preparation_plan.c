@@ -86,8 +86,8 @@ bool plan_preparation(mc_call *call, const adlb_gfmc_options *options, request *
     const double stored_states = fmin(resumed_number(resumed, "states", 1), MOST_STATES);
     self->states = options->states ? (int)options->states : (int)fmax(1, stored_states);
     const double budget = SHARE_OF_RUN * run_effort(self);
-    if (options->tune != ADLB_GFMC_AUTO)
-        self->tunes = options->tune == ADLB_GFMC_ON;
+    if (options->tuning != ADLB_GFMC_AUTO)
+        self->tunes = options->tuning == ADLB_GFMC_ON;
     else
         self->tunes =
             resumed ? resumed_number(resumed, "tune", 0) != 0 : needs_tuning(options, self, budget);

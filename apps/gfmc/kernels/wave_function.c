@@ -8,9 +8,6 @@
 /* Keeps a triangle's shape defined as it shrinks to a point. */
 #define SHAPE_SOFTENING_FM2 0.25
 
-/* Folding gives about half of U's gain in VMC's energy, for a third of the cost of the whole. */
-enum { LEAST_FOLDED_NUCLEONS = 7 };
-
 typedef struct {
     separation pairs[MOST_PAIRS];
     simd_real radial[MOST_PAIRS][TRIAL_COLUMNS];
@@ -124,7 +121,7 @@ void wave_function(const workspace *work, const trial_function *trial, const pai
                    const vector3 *positions, amplitude *psi)
 {
     const pair_order plain = pair_order_plain();
-    const bool is_folded = trial->has_urbana && work->space->nucleons >= LEAST_FOLDED_NUCLEONS;
+    const bool is_folded = trial->is_folded;
     const bool with_urbana = order && trial->has_urbana && !is_folded;
     folded_pair folded[MOST_PAIRS];
     amplitude *forward = with_urbana ? work->forward : psi, *backward = work->backward;

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* The variance of a measurement on a path over that of a VMC sample, as found for 4He and 6Li. */
-#define PATH_VARIANCE 4.0
+/* The variance of a measurement on a path over that of a VMC sample, as found for 4He, and for the
+ * nuclei from 6He to 8Be. */
+#define PATH_VARIANCE 8.0
+#define P_SHELL_PATH_VARIANCE 25.0
 
 /* Cores count as usable while the run keeps them this busy. */
 #define LEAST_EFFICIENCY 0.8
@@ -24,12 +26,14 @@ static void plan_phases(forecast *self)
     double passes = 0, branchings = 1;
     self->samples = vmc_passes * (double)asked->layout.walkers;
     if (asked->action == ADLB_GFMC_GFMC) {
-        const double variance = pow(spread.energy_mev, 2) + pow(spread.perturbation_mev, 2);
+        const double variance =
+            (asked->species.nucleons > CORE_PLACES ? P_SHELL_PATH_VARIANCE : PATH_VARIANCE) *
+            (pow(spread.energy_mev, 2) + pow(spread.perturbation_mev, 2));
         const int averaged = asked->generations - asked->first_averaged;
         if (asked->hamiltonian.pair->propagated)
             vmc_passes =
                 passes_for(asked, pow(spread.perturbation_mev / (PERTURBATION_SHARE * target), 2));
-        passes = passes_for(asked, PATH_VARIANCE * variance / (averaged * target * target));
+        passes = passes_for(asked, variance / (averaged * target * target));
         branchings = ceil((double)asked->generation_steps / asked->branching_steps);
         self->samples = passes * (double)asked->layout.walkers;
     }
@@ -40,7 +44,15 @@ static void plan_phases(forecast *self)
     phases[PHASE_VMC] = (phase){"vmc", vmc_passes, moves + 4, 0, 0, 2, true};
     phases[PHASE_STEPS] =
         (phase){"steps", points * branchings, 0, asked->generation_steps / branchings, 1, 1, false};
-    phases[PHASE_RELEASE] = (phase){"release", points, 0, asked->release_steps, 1, 2, true};
+    const double early =
+        asked->first_averaged * (asked->thins_early_points ? 1.0 / EARLY_THINNING : 1);
+    const double measured = early + asked->generations - asked->first_averaged;
+    phases[PHASE_RELEASE] =
+        (phase){"release", passes * measured, 0, asked->release_steps, 1, 2, true};
+    phases[PHASE_CHECK] = (phase){
+        "check", passes * asked->checks_release, 0, CHECKED_RELEASES * asked->release_steps, 1, 2,
+        true};
+    self->passes = passes;
 }
 
 double stretch_seconds(const phase *kind, step_seconds step)
@@ -116,13 +128,10 @@ static double usable_cores(const forecast *self)
 /* One walker's VMC sample, and in GFMC its path. */
 static double sample_seconds(const forecast *self)
 {
-    const phase *steps = &self->phases[PHASE_STEPS], *release = &self->phases[PHASE_RELEASE];
-    const double point = release->count > 0
-                             ? steps->count / release->count * whole_seconds(self, steps) +
-                                   whole_seconds(self, release)
-                             : 0;
-    return (whole_seconds(self, &self->phases[PHASE_VMC]) + self->asked->generations * point) /
-           self->sizes.lanes;
+    double seconds = whole_seconds(self, &self->phases[PHASE_VMC]);
+    for (int k = PHASE_STEPS; self->passes > 0 && k < PHASES; k++)
+        seconds += self->phases[k].count / self->passes * whole_seconds(self, &self->phases[k]);
+    return seconds / self->sizes.lanes;
 }
 
 bool forecast_make(adlb_context *context, const request *asked, const problem *nuclear,

@@ -14,7 +14,7 @@ typedef struct {
     bool measures;
 } phase;
 
-enum { PHASE_METROPOLIS, PHASE_VMC, PHASE_STEPS, PHASE_RELEASE, PHASES };
+enum { PHASE_METROPOLIS, PHASE_VMC, PHASE_STEPS, PHASE_RELEASE, PHASE_CHECK, PHASES };
 
 typedef struct {
     const request *asked;
@@ -22,7 +22,7 @@ typedef struct {
     packet_sizes sizes;
     packet_costs costs;
     spreads spread;
-    double samples;
+    double samples, passes; /* the second are of GFMC */
     phase phases[PHASES];
 
     memory_bytes memory;

@@ -15,7 +15,7 @@ bool take_parameters(adlb_context *context, problem *nuclear, const trial_parame
     if (!trial_function_create(context, &nuclear->trial, &nuclear->species, &nuclear->hamiltonian,
                                nuclear->shell, parameters))
         return context_fail(context, "the tuned parameters give no trial function; use more "
-                                     "--iterations, or --tune off");
+                                     "--iterations, or --tuning off");
     return nuclear->time_step_per_mev == 0 ||
            problem_set_time_step(context, nuclear, nuclear->time_step_per_mev);
 }

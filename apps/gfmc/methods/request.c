@@ -79,6 +79,8 @@ char *request_inputs(adlb_context *context, const request *self)
                 self->iterations);
     if (request_has_aligned_signs(self))
         fputs("aligned_signs=1\n", stream);
+    if (has_folded_correlation(&self->species, &self->hamiltonian))
+        fputs("folded_triples=1\n", stream);
     for (int k = 0; k < PARAMETER_COUNT; k++)
         if (k < FIRST_PARAMETER_COUNT || self->parameters.value[k] != 0)
             fprintf(stream, "%s=" STORED_PARAMETER "\n", parameter_descriptions[k].name,

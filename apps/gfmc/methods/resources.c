@@ -89,7 +89,7 @@ bool check_memory(mc_call *call, const request *asked, const problem *nuclear)
             "fewer ranks on a node%s",
             server_is_worse ? "server" : "client", fmax(needed.client, needed.server) / GIB,
             limit / GIB, server_is_worse ? "--servers" : "clients",
-            asked->tunes ? "; or --tune off" : "");
+            asked->tunes ? "; or --tuning off" : "");
     return true;
 }
 

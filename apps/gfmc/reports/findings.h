@@ -10,7 +10,7 @@ enum { NAME_BYTES = 96 };
 #define RESULT_FORMAT "adlb-gfmc result"
 enum { RESULT_VERSION = 2 };
 
-#define BORROWING_ADVICE "use --tune on, or run optimise and give its output to --parameters"
+#define BORROWING_ADVICE "use --tuning on, or run optimise and give its output to --parameters"
 
 /* The kinds of estimate that a calculation has; the last is its best. The mixed energy needs no
  * extrapolation, so the extrapolated terms add up to nothing of use. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LEAST_FOLDED_NUCLEONS = 7 };
+
 const parameter_description parameter_descriptions[PARAMETER_COUNT] = {
     {"separation_00_mev", 16, 0.05, 100, 2, VARY_ALWAYS},
     {"well_radius_00_fm", 1, 0.2, 5, 0.2, VARY_ALWAYS},
@@ -83,7 +85,14 @@ int parameter_index(const char *name)
 
 bool has_urbana_correlation(const nucleus *species, const force *hamiltonian)
 {
-    return hamiltonian->triple && species->nucleons > 2;
+    return hamiltonian->triple && species->nucleons > 2 &&
+           !(species->has_unfolded_triples && species->nucleons > LEAST_FOLDED_NUCLEONS);
+}
+
+bool has_folded_correlation(const nucleus *species, const force *hamiltonian)
+{
+    return hamiltonian->triple && species->nucleons >= LEAST_FOLDED_NUCLEONS &&
+           !species->has_unfolded_triples;
 }
 
 bool parameter_is_varied(int parameter, const nucleus *species, const force *hamiltonian)

@@ -76,6 +76,10 @@ bool parameter_is_varied(int parameter, const nucleus *species, const force *ham
 
 bool has_urbana_correlation(const nucleus *species, const force *hamiltonian);
 
+/* Folded into the pairs, it gives about half of its gain in VMC's energy for a third of the cost.
+ */
+bool has_folded_correlation(const nucleus *species, const force *hamiltonian);
+
 /* A rough guess, from which the optimiser can start. For the deuteron it is exact. */
 trial_parameters parameters_untuned(adlb_context *context, const nucleus *species,
                                     const force *hamiltonian);

@@ -184,6 +184,7 @@ bool trial_function_create(adlb_context *context, trial_function *self, const nu
     if (solved) {
         self->parameters = *parameters;
         self->has_urbana = has_urbana_correlation(species, hamiltonian);
+        self->is_folded = has_folded_correlation(species, hamiltonian);
         self->table = radial_table_create(context, TRIAL_COLUMNS, sample_trial, pairs);
         self->orbital = radial_table_create(context, 1, sample_orbital, pairs);
     }

@@ -27,7 +27,7 @@ enum {
 
 typedef struct {
     trial_parameters parameters;
-    bool has_urbana;
+    bool has_urbana, is_folded;
     radial_table table;
     radial_table orbital; /* one column: the p wave over r */
     shell_mixture mixture;

@@ -59,7 +59,7 @@ def _options(call: Call, keywords: Mapping[str, Option]) -> CData:
     options = ffi.new("adlb_gfmc_options *", _library.adlb_gfmc_defaults())
     switches = {
         name: "on" if keywords[name] else "off"
-        for name in ("split", "constraint", "tune")
+        for name in ("split", "constraint", "tuning")
         if isinstance(keywords.get(name), bool)
     }
     call.set_options(_library.adlb_gfmc_options_set, options, {**keywords, **switches})

@@ -2,6 +2,7 @@
 #include "bench/gfmc/kernel_bench.h"
 
 #include "cli/app.h"
+#include "gfmc/basis/line.h"
 #include "gfmc/basis/nucleus.h"
 
 #include <math.h>
@@ -10,11 +11,23 @@
 enum { MOST_PLAIN_NUCLEONS = 8, TRIES = 5 };
 #define SECONDS 0.1
 
+/* As below, with 48 for each state of a couple. The recoupling at the two ends is not counted. */
+static double flops_in_line(const basis *space)
+{
+    double couples = 0;
+    for (int p = 0; p < space->pair_count; p++)
+        couples += space->line->whole.links[line_place(&space->pairs[p])].couple_count;
+    return space->spin_states / 4.0 *
+           ((8 + 32 + 8.0) * space->pair_count * space->isospin_states + 2 * 48 * couples);
+}
+
 /* For one walker. A quartet takes 8 additions to load or store, 40 operations for a spin matrix (32
  * if it starts a sum), and 16 for each entry of an isospin row. Signs and set-up are not counted.
  */
 static double flops_of(const basis *space, operation which)
 {
+    if (which == PAIR_PRODUCT && space->line)
+        return flops_in_line(space);
     double entries = 0;
     for (int p = 0; p < space->pair_count; p++)
         entries += space->pairs[p].exchange.row_start[space->isospin_states];

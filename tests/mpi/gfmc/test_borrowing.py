@@ -40,7 +40,7 @@ def test_the_origin_is_reported(flags, source, optimised_for, borrowed):
 def test_text_and_hdf5_tell_of_it_until_the_advice_is_taken():
     system = "--nucleus 3H --potential av8p+uix"
     text = run("adlb-gfmc", BRIEF, system, "--output result.h5").stdout
-    assert f"optimised for {TRITON}\nThey are borrowed: use --tune on" in text
+    assert f"optimised for {TRITON}\nThey are borrowed: use --tuning on" in text
     with h5py.File("result.h5") as file:
         assert file.attrs["trial_parameters_borrowed"] == 1
         assert file.attrs["trial_parameters_optimised_for"] == TRITON

@@ -10,7 +10,7 @@ from support.compare import assert_close
 from support.gfmc import gfmc
 from support.programs import BUILD, run, unsanitized
 
-TRITON = "--nucleus 3H --walkers 16 --warm-up 1 --steps 1 --tune off"
+TRITON = "--nucleus 3H --walkers 16 --warm-up 1 --steps 1 --tuning off"
 R_FM = np.linspace(0, 15, 751)
 
 # From the authors' routines: a distance, and the first factors there.

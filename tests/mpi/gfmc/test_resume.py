@@ -120,3 +120,16 @@ def test_a_checkpoint_with_unknown_sums_is_refused():
         rows = state.pop("kept/VMC/rows")[:].reshape(-1, FIRST_SUMS)
         state["kept/VMC/rows"] = np.tile(rows, 4).ravel()
     gfmc(THIRD, "--steps 4", fails="from a later release")
+
+
+@pytest.mark.parametrize(
+    ("nucleus", "radius"), [("7Li", 2.1843411036922067), ("8Be", 2.4237677493525753)]
+)
+def test_a_checkpoint_from_before_the_folded_triples_keeps_its_trial_function(nucleus, radius):
+    """stored_3/ holds the end of the warm-up. The radius is what that release went on to."""
+    unpack(Path(__file__).with_name("stored_3"), ".")
+    flags = "--potential av18+uix --walkers 2 --unit-walkers 1 --warm-up 1 --steps 1"
+    result = gfmc(
+        "vmc --nucleus", nucleus, flags, "--resume", nucleus, env={"ADLB_SIMD": "generic"}
+    )
+    assert_close(result.json["proton_radius"], radius, rtol=1e-9)

@@ -35,7 +35,7 @@ def test_tuning_resumes_on_other_ranks_and_with_a_further_goal():
     part = gfmc(TUNED, ONE_GENERATION, "--checkpoint state")
     assert (part.json["finished"], part.json["energy"]) == (False, None)
     gfmc(TRITON, ONE_GENERATION, "--resume state")
-    gfmc(TRITON, "--tune off --resume state", fails="tune=1")
+    gfmc(TRITON, "--tuning off --resume state", fails="tune=1")
     assert bits(TRITON, "--steps 8 --resume state", ranks=3) == bits(TUNED, "--steps 8")
 
 
@@ -70,8 +70,8 @@ def test_a_central_force_leaves_each_state_one_component():
     [
         ((LITHIUM, "--states 4"), "at most 3"),
         ((TRITON, "--states 2"), "at most 1"),
-        ((LITHIUM, "--iterations 2 --tune off"), "--iterations needs"),
-        ((TRITON, "--nucleus 2H --tune on"), "nothing to tune"),
+        ((LITHIUM, "--iterations 2 --tuning off"), "--iterations needs"),
+        ((TRITON, "--nucleus 2H --tuning on"), "nothing to tune"),
         ((TRITON, "--parameters missing.h5"), "missing.h5"),
     ],
 )

@@ -38,7 +38,10 @@ def test_spin_flips_within_a_supermultiplet_have_their_whole_strength():
 @pytest.mark.parametrize(("nucleus", "spin"), [("5Li", 1.5), ("6Be", 2)])
 def test_moments_agree_with_the_elements_of_a_state_with_itself(nucleus, spin):
     """The two share no code. Here the protons' orbits matter, at M = J and at M = 0."""
-    flags = "--potential av8p --tune off --walkers 256 --warm-up 8 --steps 1000 --nucleus", nucleus
+    flags = (
+        "--potential av8p --tuning off --walkers 256 --warm-up 8 --steps 1000 --nucleus",
+        nucleus,
+    )
     state = gfmc("vmc", *flags, "--spin", spin).json
     both = gfmc("transition --method vmc", *flags, "--spin", spin, "--to-spin", spin).json
     vector = (2 * spin + 1) * (spin + 1) / spin

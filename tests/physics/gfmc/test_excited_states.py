@@ -19,7 +19,7 @@ def test_the_second_state_stays_above_the_first():
 
 def test_tuning_lowers_the_energy_of_a_borrowed_trial_function():
     command = "vmc --nucleus 6Li --potential n2lo-1.0+3n --walkers 256 --warm-up 8 --steps 960"
-    borrowed, tuned = (gfmc(command, "--tune", tune, timeout=600).json for tune in ("off", "on"))
+    borrowed, tuned = (gfmc(command, "--tuning", tune, timeout=600).json for tune in ("off", "on"))
     gain = borrowed["energy"] - tuned["energy"]
     error = math.hypot(borrowed["energy_error"], tuned["energy_error"])
     print(f"{borrowed['energy']:.2f} to {tuned['energy']:.2f}: {gain:.2f} +- {error:.2f}")

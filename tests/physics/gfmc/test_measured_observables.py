@@ -33,7 +33,7 @@ def test_lithium_6_has_the_published_magnetic_moment():
 
 def test_lithium_7_has_the_published_moments():
     """From the same paper, which gives the mirrors' mean and difference."""
-    result = calculate("vmc --nucleus 7Li --tune off --walkers 256 --warm-up 12 --steps 800")
+    result = calculate("vmc --nucleus 7Li --tuning off --walkers 256 --warm-up 12 --steps 800")
     assert_near(result, "magnetic_moment", 0.894 + 3.93 / 2, rtol=0.05)
     assert_near(result, "quadrupole_moment", -3.6, rtol=0.1)
 
@@ -55,7 +55,7 @@ def test_lithium_7_has_the_published_moments():
     ],
 )
 def test_one_body_currents_give_most_of_a_measured_rate(flags, name, measured, rtol):
-    result = calculate("transition --method vmc --tune off --walkers 256 --steps 400", flags)
+    result = calculate("transition --method vmc --tuning off --walkers 256 --steps 400", flags)
     print({key: result[key] for key in result if key.startswith("b_")})
     assert_near(result, name, measured, rtol)
 

@@ -17,7 +17,7 @@ def test_a_stop_in_either_state_changes_no_bit():
 
 def test_each_state_is_tuned_and_a_checkpoint_remembers_it():
     small = "transition --method vmc --nucleus 3H --to-nucleus 3He --potential volkov --steps 1"
-    tuned = small, "--walkers 64 --warm-up 1 --tune on --iterations 2 --threads 1"
+    tuned = small, "--walkers 64 --warm-up 1 --tuning on --iterations 2 --threads 1"
     whole = bits(*tuned)
     assert whole["initial"]["trial_parameters"]["source"] == "tuned"
     assert whole["final"]["trial_parameters"]["optimised_for"].startswith("3He")

@@ -3,7 +3,7 @@ target_include_directories(gfmc_probe PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gfmc_probe PUBLIC gfmc unit_test)
 adlb_add_kernels(gfmc_probe probe.c)
 
-foreach(name device force library operators strand symmetry triples)
+foreach(name device force library operators shortcuts strand symmetry triples)
     adlb_add_unit_test(gfmc_${name} SOURCES ${name}_test.c LIBRARIES gfmc_probe)
 endforeach()
 adlb_add_unit_test(gfmc_charge SOURCES charge_test.c LIBRARIES gfmc)

@@ -107,7 +107,14 @@ static void check_pair_product(const problem *nuclear, const configuration *wher
 
 static void pair_product_matches_pauli_matrices(void)
 {
-    for_small_nuclei(check_pair_product, 2);
+    for_small_nuclei(check_pair_product, 3);
+
+    /* It has several tiles. */
+    problem *nuclear = disturbed_problem(nucleus_from_name("7Li"), "av18+uix", true, &stream);
+    const configuration where = random_configuration(&stream);
+    check_pair_product(nuclear, &where);
+    problem_destroy(nuclear);
+    dense_release();
 }
 
 static void check_two_pion(const problem *nuclear, const configuration *where)

@@ -1,9 +1,12 @@
 #include "unit/gfmc/probe.h"
 
+#include "gfmc/kernels/guided_move.h"
 #include "gfmc/kernels/hamiltonian.h"
 #include "gfmc/kernels/pair_product.h"
+#include "gfmc/kernels/pair_sample.h"
 #include "gfmc/kernels/pion_matrices.h"
 #include "gfmc/kernels/states.h"
+#include "gfmc/kernels/triples.h"
 #include "gfmc/walk/walk_device.h"
 
 enum { LANE = SIMD_LANES - 1 };
@@ -33,7 +36,7 @@ static void open_bench(bench *self, const problem *nuclear, const configuration 
 
 static void close_bench(bench *self, const amplitude *result, double complex *state)
 {
-    for (int k = 0; k < self->work.size; k++)
+    for (int k = 0; state && k < self->work.size; k++)
         state[k] = result[k].re[LANE] + I * result[k].im[LANE];
     walk_destroy(&self->walkers);
     adlb_context_close(self->walkers.context);
@@ -110,4 +113,56 @@ void KERNEL(probe_hamiltonian)(const problem *nuclear, const pair_order *order,
     }
     state_scale(work, simd_splat(0.5), applied, applied);
     close_bench(&self, applied, bra);
+}
+
+void KERNEL(probe_pair_weights)(const problem *nuclear, const configuration *where, int draws,
+                                double *weights)
+{
+    bench self;
+    open_bench(&self, nuclear, where, NULL);
+    for (int draw = 0; draw < draws; draw++)
+        for (int index = 0; index < nuclear->sampled_pairs; index++) {
+            const sampled_pair chosen =
+                sample_pair(nuclear, self.pairs, simd_splat((draw + 0.5) / draws), index);
+            weights[chosen.pair[LANE]] += chosen.weight[LANE] / draws;
+        }
+    close_bench(&self, NULL, NULL);
+}
+
+double KERNEL(probe_move)(const problem *nuclear, const guide *likeness, configuration *where,
+                          random_stream *random)
+{
+    bench self;
+    open_bench(&self, nuclear, where, NULL);
+    const double factor = guided_move(&self.work, likeness, random)[LANE];
+    for (int i = 0; i < nuclear->space->nucleons; i++) {
+        const vector3 at = self.work.own->positions[i];
+        memcpy(where->at[i], (double[]){at.x[LANE], at.y[LANE], at.z[LANE]}, sizeof where->at[i]);
+    }
+    close_bench(&self, NULL, NULL);
+    return factor;
+}
+
+void KERNEL(probe_triples)(const problem *nuclear, const configuration *where, bool in_parts,
+                           double complex *state)
+{
+    const double small = 1e-7;
+    const pair_order plain = pair_order_plain();
+    bench self;
+    folded_pair folded[MOST_PAIRS];
+    pair_operator factors[MOST_PAIRS];
+    open_bench(&self, nuclear, where, state);
+    const workspace *work = &self.work;
+    state_clear(work, work->trial);
+    if (in_parts) {
+        triples_fold(work, self.pairs, folded);
+        for (int p = 0; p < nuclear->space->pair_count; p++)
+            pair_operator_set(&factors[p], folded_factor(&folded[p], small, 0),
+                              folded_factor(&folded[p], small, 1));
+        state_scale(work, simd_splat(1 / small), work->bra, work->trial);
+        state_multiply(work, &plain, factors, work->trial, NULL);
+        state_add(work, simd_splat(-1 / small), work->bra, work->trial);
+    }
+    triples_add(work, self.pairs, in_parts ? folded : NULL, 1, work->bra, work->trial);
+    close_bench(&self, work->trial, state);
 }

@@ -31,4 +31,18 @@ KERNEL_DECLARE(void, probe_hamiltonian,
                (const problem *nuclear, const pair_order *order, const configuration *where,
                 double complex *bra, double *terms));
 
+/* Each pair's mean weight in the samples of the quadratic terms, over evenly spread draws. */
+KERNEL_DECLARE(void, probe_pair_weights,
+               (const problem *nuclear, const configuration *where, int draws, double *weights));
+
+/* Replaces the positions by those after one guided move, and returns its factor. */
+KERNEL_DECLARE(double, probe_move,
+               (const problem *nuclear, const guide *likeness, configuration *where,
+                random_stream *random));
+
+/* The three-nucleon force times a state, whole or as its folded part and the rest. */
+KERNEL_DECLARE(void, probe_triples,
+               (const problem *nuclear, const configuration *where, bool in_parts,
+                double complex *state));
+
 #endif
