@@ -32,7 +32,7 @@ static void judge_sample(const request *asked, const outcome *result, doubts *se
         add(self, "sets",
             "too few independent sets of walkers (%zu) for a reliable error; use --walkers %zu%s",
             vmc.count, MC_FAMILIES * asked->layout.unit_walkers,
-            asked->engine.unit_walkers > 1 ? ", or a smaller --unit-walkers" : "");
+            asked->layout.unit_walkers > 1 ? ", or a smaller --unit-walkers" : "");
     else if (vmc.collapsed)
         add(self, "weights",
             "VMC's weights have collapsed: %zu sets of walkers count as %.1f; use more --steps or "

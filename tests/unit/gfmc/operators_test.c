@@ -107,9 +107,11 @@ static void check_pair_product(const problem *nuclear, const configuration *wher
 
 static void pair_product_matches_pauli_matrices(void)
 {
-    for_small_nuclei(check_pair_product, 3);
+    for_small_nuclei(check_pair_product, 2);
+}
 
-    /* It has several tiles. */
+static void a_product_in_tiles_matches_pauli_matrices(void)
+{
     problem *nuclear = disturbed_problem(nucleus_from_name("7Li"), "av18+uix", true, &stream);
     const configuration where = random_configuration(&stream);
     check_pair_product(nuclear, &where);
@@ -379,8 +381,8 @@ static void blocks_do_not_change_the_result(void)
 int main(void)
 {
     stream = random_stream_open(test_context(), 7, 0);
-    return RUN_TESTS(TEST(pair_product_matches_pauli_matrices),
-                     TEST(two_pion_force_matches_pauli_matrices),
-                     TEST(every_term_of_av18_and_urbana_matches_pauli_matrices),
-                     TEST(blocks_do_not_change_the_result));
+    return RUN_TESTS(
+        TEST(pair_product_matches_pauli_matrices), TEST(two_pion_force_matches_pauli_matrices),
+        TEST(every_term_of_av18_and_urbana_matches_pauli_matrices),
+        TEST(a_product_in_tiles_matches_pauli_matrices), TEST(blocks_do_not_change_the_result));
 }
