@@ -32,7 +32,8 @@ static void fill_link(adlb_context *context, const isospin_table *exchange,
             link->odd[link->odd_count++] = t;
         else if (partner > t)
             link->couples[link->couple_count++] = (isospin_couple){
-                t, partner, sqrt((1 + row[0]) / 2), copysign(sqrt((1 - row[0]) / 2), row[1])};
+                t,      partner, sqrt((1 + row[0]) / 2), copysign(sqrt((1 - row[0]) / 2), row[1]),
+                row[0], row[1]};
     }
 }
 

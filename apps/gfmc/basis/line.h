@@ -9,6 +9,7 @@
 typedef struct {
     int first, second;
     double cosine, sine;
+    double own, other; /* the first state's row of the exchange */
 } isospin_couple;
 
 typedef struct {

@@ -36,20 +36,24 @@ void pair_route_set(pair_route *self, const basis *space, const pair_order *orde
     }
 }
 
-static void recouple_row(const recoupling *steps, amplitude *row)
+ALWAYS_INLINE void recouple_rows(int count, const recoupling *steps, const int *rows,
+                                 amplitude *state)
 {
     for (int step = 0; step < steps->count; step++) {
         const isospin_link link = *steps->links[step];
         for (int k = 0; k < link.couple_count; k++) {
             const isospin_couple couple = link.couples[k];
-            const simd_real own = simd_splat(2 * couple.cosine * couple.cosine - 1);
-            const simd_real other = simd_splat(2 * couple.cosine * couple.sine);
-            const amplitude first = row[couple.first], second = row[couple.second];
-            row[couple.first] = amplitude_plus(amplitude_times(own, first), other, second);
-            row[couple.second] = amplitude_plus(amplitude_times(other, first), -own, second);
+            const simd_real own = simd_splat(couple.own), other = simd_splat(couple.other);
+            for (int r = 0; r < count; r++) {
+                amplitude *row = state + rows[r];
+                const amplitude first = row[couple.first], second = row[couple.second];
+                row[couple.first] = amplitude_plus(amplitude_times(own, first), other, second);
+                row[couple.second] = amplitude_plus(amplitude_times(other, first), -own, second);
+            }
         }
         for (int k = 0; k < link.odd_count; k++)
-            row[link.odd[k]] = amplitude_times(simd_splat(-1), row[link.odd[k]]);
+            for (int r = 0, t = link.odd[k]; r < count; r++)
+                state[rows[r] + t] = amplitude_times(simd_splat(-1), state[rows[r] + t]);
     }
 }
 
@@ -69,8 +73,8 @@ static void recouple(const basis *space, const block *here, const recoupling *st
         const quartet_place at =
             quartet_at(space, &space->pairs[here->pairs[0]], here->base | subset);
         const int rows[4] = {at.uu, at.ud, at.du, at.dd};
-        for (int k = 0; k < 4; k++)
-            recouple_row(steps, state + rows[k]);
+        for (int k = 0; k < 4; k += 2)
+            recouple_rows(2, steps, rows + k, state);
     } while ((subset = next_subset(subset, spins)));
 }
 
