@@ -16,6 +16,14 @@ def test_a_constrained_path_is_the_same_everywhere():
     assert bits(small, "--threads 1 --seed 2", ranks=1)["energy"] != alone["energy"]
 
 
+def test_thinned_points_and_the_check_of_the_release_are_the_same_everywhere():
+    many = "gfmc --nucleus 5He --potential av8p --walkers 256 --warm-up 1 --tau 0.04 --steps 1"
+    many += " --average-from 0.02 --release 2 --threads 1"
+    alone = bits(many)
+    assert alone["release_change_error"] > 0 < alone["history"][1]["energy_error"]
+    assert bits(many, ranks=4) == alone
+
+
 def test_strands_of_packets_that_are_not_full_take_the_same_paths():
     odd = "gfmc --nucleus 6He --potential av8p+uix --walkers 10 --unit-walkers 5 --warm-up 1"
     odd += " --constraint off --tau 0.012 --steps 1 --threads 1"

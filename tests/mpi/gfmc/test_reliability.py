@@ -41,6 +41,14 @@ def test_an_energy_that_is_still_falling_has_no_plateau():
     assert_close(result["energy"] + result["drift"], -8.4649, sigmas=4, errors=errors)
 
 
+def test_an_energy_that_a_longer_release_changes_is_doubted():
+    Path("poor.txt").write_text("tensor_scale_10 3\n")
+    flags = "--parameters poor.txt --warm-up 8 --tau 0.002 --constraint on --release 10 --steps 16"
+    outcome = gfmc("gfmc --nucleus 2H --potential av8p", flags)
+    assert_doubted(outcome, "release", "--release 20")
+    assert outcome.json["release_change"] < -3 * outcome.json["release_change_error"]
+
+
 def test_text_and_hdf5_carry_the_doubt():
     short = (TRITON, "--potential av8p --walkers 256 --tau 0.002 --output result.h5")
     assert "not reliable; see the warning on: plateau." in run("adlb-gfmc", short).stdout
