@@ -26,7 +26,8 @@ QUICK_PAGES = [page for page in PAGES if not re.match("tutorial|large-jobs|loop"
 #   capped     long, and stopped after 10 s
 KINDS = {
     r"^(\./run (validate|bench|figures)|srun|sbatch|spack|sudo|pip)|524288|--with-ft": "elsewhere",
-    "mc --nucleus 6Li|c60-cold|--walltime (?!3s)": "capped",
+    "--nucleus (10B|12C)(?!.*--estimate)": "elsewhere",
+    "c60-cold|--walltime (?!3s)": "capped",
     r"quartz\.castep_bin": "long" if QUARTZ.exists() else "elsewhere",
     "phonopy_disp": "long" if SILICON.exists() else "elsewhere",
     r"^\./run|^gpu/check|build-library|\.tar\.gz": "long",
