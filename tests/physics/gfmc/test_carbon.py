@@ -1,4 +1,4 @@
-"""10B and 12C. Eight short paths give no energy to quote. Fifteen core-minutes."""
+"""10B and 12C. Eight short paths give no energy to quote. Three core-minutes."""
 
 from pathlib import Path
 
