@@ -4,7 +4,7 @@
 #SBATCH --mem-per-cpu=3G
 #SBATCH --time=04:00:00
 #
-# The ground state of 12C with the Norfolk force: optimise, VMC, then GFMC with the density profile.
+# The ground state of 12C with AV18 and Urbana IX: optimise, VMC, then GFMC with the density profile.
 # Submit it from an empty folder. Each stage resumes from its checkpoint, and the job submits itself
 # again until all three are done. To try it on a workstation:
 #   NUCLEUS=6Li WALKERS=256 ERROR=1 LAUNCH='mpirun -n 3' RESUBMIT=bash JOB_SECONDS=60 carbon-12.sh
@@ -21,7 +21,7 @@ stage() {
     [[ -e $output ]] && return
     [[ -e $output.checkpoint ]] && resume=(--resume "$output.checkpoint")
     ((left <= job_seconds / 10)) ||
-        "${launch[@]}" adlb-gfmc "${@:2}" --nucleus "$nucleus" --potential nv2-ia+3n \
+        "${launch[@]}" adlb-gfmc "${@:2}" --nucleus "$nucleus" --potential av18+uix \
             --walkers "$walkers" --output "$output" --walltime "$left" "${resume[@]}"
     [[ -e $output ]] || exec "${RESUBMIT:-sbatch}" "$0"
 }

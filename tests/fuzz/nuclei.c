@@ -47,7 +47,7 @@ static bool read_sudoku(adlb_context *context, const char *path)
 }
 
 const fuzzed_reader READERS[] = {{"parameters.txt", read_parameters, 0},
-                                 {"table.csv", read_table, 0},
+                                 {"force.csv", read_table, 0},
                                  {"options", read_options, NAMES_FILES},
                                  {"puzzles.txt", read_sudoku, MAY_EXIT},
                                  {0}};

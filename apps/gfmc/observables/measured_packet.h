@@ -16,7 +16,7 @@ typedef struct measured_packet {
     simd_real norm;             /* the weighted overlap */
     random_stream *random;
     bool with_momenta;
-    bool is_mixed; /* the bra is projected */
+    bool is_mixed;                   /* the bra is projected */
     simd_real proton[MOST_NUCLEONS]; /* its share in which that nucleon is a proton */
 } measured_packet;
 

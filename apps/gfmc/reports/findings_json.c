@@ -62,7 +62,8 @@ static void set_history(adlb_context *context, json_t *object, const outcome *fo
     set_member(context, object, "effective_families", finite_number(found->families.effective));
     set_member(context, object, "mean_sign", finite_number(found->families.mean_sign));
     set_estimate(context, object, "drift", found->drift);
-    set_estimate(context, object, "release_change", found->release_change);
+    if (self->asked->checks_release)
+        set_estimate(context, object, "release_change", found->release_change);
 }
 
 json_t *findings_as_json(adlb_context *context, const findings *self)
