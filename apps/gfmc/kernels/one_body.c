@@ -4,6 +4,7 @@
 #include "gfmc/kernels/one_body.h"
 
 #include "gfmc/kernels/lane_rows.h"
+#include "gfmc/kernels/quartet.h"
 
 #include <omp.h>
 
@@ -256,20 +257,17 @@ static __attribute__((noinline)) void sum_over_cores(const one_body_task *task,
 }
 
 /* Puts a pivot's sums into the state: those of all lanes, or of one into a lone state. */
-static void place_sums(const one_body_task *task, const pivot_members *members, int pivot, int lane,
-                       const amplitude *sums, void *phi)
+static void place_sums(const one_body_task *task, int pivot, int lane, const amplitude *sums,
+                       void *phi)
 {
     const basis *space = task->store->space;
-    int spins_of[SPECIES][1 << MOST_ALIKE];
-    for (int s = 0; s < SPECIES; s++) {
-        spins_of[s][0] = 0;
-        for (int k = 0; k < task->of[s].count; k++)
-            for (int earlier = 0; earlier < 1 << k; earlier++)
-                spins_of[s][earlier | 1 << k] = spins_of[s][earlier] | 1 << members->nucleon[s][k];
-    }
-    for (int neutrons = 0; neutrons < task->stored_neutron_spins; neutrons++)
-        for (int protons = 0; protons < 1 << task->of[PROTONS].count; protons++) {
-            int spins = spins_of[NEUTRONS][neutrons] | spins_of[PROTONS][protons];
+    const int proton_bits = (int)space->pivot_charges[pivot];
+    const int neutron_bits = ((1 << space->nucleons) - 1) ^ proton_bits;
+    int neutrons = 0, protons = 0;
+    for (int n = 0; n < task->stored_neutron_spins;
+         n++, neutrons = next_subset(neutrons, neutron_bits))
+        for (int p = 0; p < 1 << space->protons; p++, protons = next_subset(protons, proton_bits)) {
+            int spins = neutrons | protons;
             amplitude value = *sums++;
             if (spins >= space->spin_states) {
                 const double sign = __builtin_parity((unsigned)spins) ? -1 : 1;
@@ -297,7 +295,14 @@ static void sum_pivots(const one_body_task *task, int first, int thread, void *p
             members_of(space, task->store->shell, first + lane < last ? first + lane : last);
     sum_over_cores(task, members, sums);
     for (int lane = 0; lane < lanes && first + lane <= last; lane++)
-        place_sums(task, &members[lane], first + lane, lane, sums, phi);
+        place_sums(task, first + lane, lane, sums, phi);
+}
+
+/* Each needs room for one pivot's sums. */
+static int sharers_of(const state_store *store)
+{
+    const int pivots = store->space->isospin_states;
+    return store->threads < pivots ? store->threads : pivots;
 }
 
 static void sum_at_pivots(const state_store *store, const shell_mixture *mixture,
@@ -318,9 +323,7 @@ static void sum_at_pivots(const state_store *store, const shell_mixture *mixture
             sum_pivots(&task, first, 0, phi);
         return;
     }
-    const int threads =
-        store->threads < space->isospin_states ? store->threads : space->isospin_states;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(sharers_of(store))
     for (int first = 0; first < space->isospin_states; first += step)
         sum_pivots(&task, first, omp_get_thread_num(), phi);
 }
@@ -338,9 +341,10 @@ static void place_core(const state_store *store, const shell_term *term, simd_re
     }
 }
 
-static __attribute__((noinline)) void expand_pivots(const basis *space, amplitude *row)
+static __attribute__((noinline)) void expand_pivots(const state_store *store, amplitude *row)
 {
-    amplitude at_pivots[space->isospin_states];
+    const basis *space = store->space;
+    amplitude *at_pivots = store->absorbed;
     for (int t = 0; t < space->isospin_states; t++)
         at_pivots[t] = row[t];
     for (int t = 0; t < space->isospin_states; t++)
@@ -356,7 +360,7 @@ void one_body_sum(const state_store *store, const shell_mixture *mixture, const 
     else
         sum_at_pivots(store, mixture, orbitals, false, phi);
     for (int spins = 0; spins < space->spin_states; spins++)
-        expand_pivots(space, (amplitude *)phi + spins * space->isospin_states);
+        expand_pivots(store, (amplitude *)phi + spins * space->isospin_states);
 }
 
 /* In the expansion, lanes are patterns of spins. */
@@ -372,7 +376,7 @@ void lone_one_body_sum(const state_store *store, const shell_mixture *mixture, c
         for (int lane = 0; lane < SIMD_LANES; lane++)
             rows.of_lane[lane] = (double *)phi + (first + lane) * values;
         rows_to_lanes(rows, values, (simd_real *)row);
-        expand_pivots(space, row);
+        expand_pivots(store, row);
         lanes_to_rows((simd_real *)row, values, rows);
     }
 }

@@ -24,7 +24,7 @@ static void find_chances(const problem *nuclear, const separation *pairs, simd_r
 
 sampled_pair sample_pair(const problem *nuclear, const separation *pairs, simd_real draw, int index)
 {
-    simd_real chance[MOST_PAIRS];
+    simd_real chance[MOST_PAIRS] = {0};
     sampled_pair result = {0};
     find_chances(nuclear, pairs, chance);
     for (int lane = 0; lane < SIMD_LANES; lane++) {

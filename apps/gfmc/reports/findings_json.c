@@ -62,8 +62,6 @@ static void set_history(adlb_context *context, json_t *object, const outcome *fo
     set_member(context, object, "effective_families", finite_number(found->families.effective));
     set_member(context, object, "mean_sign", finite_number(found->families.mean_sign));
     set_estimate(context, object, "drift", found->drift);
-    if (self->asked->checks_release)
-        set_estimate(context, object, "release_change", found->release_change);
 }
 
 json_t *findings_as_json(adlb_context *context, const findings *self)
@@ -77,6 +75,8 @@ json_t *findings_as_json(adlb_context *context, const findings *self)
         set_terms(context, object, self, kind);
     if (self->found.history_count > 0)
         set_history(context, object, &self->found);
+    if (self->asked.checks_release)
+        set_estimate(context, object, "release_change", self->found.release_change);
     set_member(context, object, "amplitudes", json_integer(self->run.amplitudes));
     set_member(context, object, "device", json_string(self->run.devices));
     set_member(context, object, "split", json_boolean(self->run.split));
