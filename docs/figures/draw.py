@@ -61,7 +61,7 @@ def main() -> None:
             if Path(name).exists():
                 shrink(name)
             else:
-                print(f"{name} is left as it is: its public data are not at hand", file=sys.stderr)
+                print(f"{name} is left as it is: it needs public data, or hours", file=sys.stderr)
             os.chdir(FOLDER)
 
 

@@ -84,7 +84,7 @@ static void gather_datasets(adlb_context *context, spectrum *self, int component
     findings *lowest = self->of[0];
     for (int k = 0; k < self->count; k++) {
         const findings *state = self->of[k];
-        char group[16];
+        char group[24];
         snprintf(group, sizeof group, "states/%d", k + 1);
         for (size_t d = 0; k > 0 && d < state->dataset_count; d++) {
             const dataset *each = &state->datasets[d];
