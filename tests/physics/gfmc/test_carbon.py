@@ -1,4 +1,4 @@
-"""10B and 12C. Eight short paths give no energy to quote. Three core-minutes."""
+"""10B and 12C. Eight short paths give no energy to quote."""
 
 from pathlib import Path
 

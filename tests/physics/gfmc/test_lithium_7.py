@@ -1,4 +1,4 @@
-"""One pass of 256 walkers in units of 8 gives 7Li's published energy. Ten core-seconds a seed."""
+"""One pass of 256 walkers in units of 8 gives 7Li's published energy."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The p shell against published energies and moments, and its errors. Half a core-hour."""
+"""The p shell against published energies and moments, and its errors."""
 
 import numpy as np
 import pytest
